@@ -1,0 +1,1 @@
+"""wordkin beside its peers. Run ``python -m benchmarks --help``."""

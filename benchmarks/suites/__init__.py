@@ -1,0 +1,1 @@
+"""One module a subject. Each lists in ``PARTS`` its functions of a `benchmarks.data.Data`."""

@@ -1,0 +1,3 @@
+from .runtime.errors import UnknownWordError as UnknownWordError
+from .runtime.errors import WordkinError as WordkinError
+from .runtime.errors import WordkinWarning as WordkinWarning

@@ -1,0 +1,41 @@
+"""The ``wordkin`` program: its commands, and how it ends."""
+
+import signal
+import sys
+import warnings
+from typing import Any
+
+from typer import Typer
+
+from wordkin.cli import attention, patterns
+from wordkin.cli.printing import progress_bars, say
+from wordkin.runtime.errors import WordkinError, WordkinWarning
+
+app = Typer(
+    help="Word vectors you can explain. To see it work, run: wordkin demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.add_typer(patterns.commands, name="patterns")
+app.add_typer(attention.commands, name="attention")
+
+
+def main(args: list[str] | None = None) -> None:
+    """Run one command. Bad input gives one message and exit status 2."""
+    # A polite kill unwinds like Ctrl-C, which removes partial and scratch files.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with warnings.catch_warnings(), progress_bars():
+            warnings.simplefilter("default", WordkinWarning)
+            warnings.showwarning = _note
+            app(args, prog_name="wordkin")
+    except WordkinError as error:
+        say(f"Error: {error}", style="red")
+        sys.exit(2)
+
+
+def _note(message: Warning | str, *_: Any, **__: Any) -> None:
+    say(f"Note: {message}", style="yellow")

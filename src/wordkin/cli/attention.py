@@ -1,0 +1,5 @@
+"""``wordkin attention``."""
+
+from typer import Typer
+
+commands = Typer()

@@ -1,0 +1,5 @@
+"""``wordkin patterns``."""
+
+from typer import Typer
+
+commands = Typer()

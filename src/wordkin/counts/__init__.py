@@ -1,0 +1,1 @@
+"""Which words keep company, and how much more than by chance."""

@@ -1,0 +1,1 @@
+"""What every stage stands on: errors, kernels, executors, progress and files."""

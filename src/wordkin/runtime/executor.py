@@ -1,0 +1,76 @@
+"""Who runs the tasks: the executor protocol, and the thread pool that is its usual form."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Any, Self, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from wordkin.runtime.checks import check_integer
+
+R = TypeVar("R")
+
+
+class _SerialBlas:
+    """Holds BLAS to one thread while any pool is open.
+
+    Tasks of fixed size then give the same bits at any thread count, and BLAS's idle threads
+    do not spin on the cores that kernels need.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._limits = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._users += 1
+            self._limits.enter_context(ThreadpoolController().limit(limits=1, user_api="blas"))
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limits.close()
+
+
+_serial_blas = _SerialBlas()
+
+
+class Threads:
+    """A pool of threads, open for the length of a ``with`` block."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.threads = _cores() if threads is None else check_integer("threads", threads, most=4096)
+
+    def __enter__(self) -> Self:
+        _serial_blas.__enter__()
+        self._pool = ThreadPoolExecutor(self.threads, "wordkin")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        _serial_blas.__exit__()
+
+    def map(self, task: Callable[..., R], items: Iterable[Any], *shared: Any) -> Iterator[R]:
+        """``task(item, *shared)`` for each item, in order, reading only a few items ahead."""
+        running: deque[Future[R]] = deque()
+        for item in items:
+            running.append(self._pool.submit(task, item, *shared))
+            if len(running) > 2 * self.threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+    def run(self, task: Callable[..., object], items: Iterable[Any], *shared: Any) -> None:
+        """`map` for tasks that fill their own part of a shared array."""
+        deque(self.map(task, items, *shared), maxlen=0)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,1 @@
+"""From sources to documents to token ids."""

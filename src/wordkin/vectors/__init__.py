@@ -1,0 +1,1 @@
+"""From counts to vectors, and what can be asked of them."""
