@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from wordkin.runtime.errors import WordkinError
 
-MAX_TOKEN_BYTES = 1_000_000
+MAX_TOKEN_LENGTH = 100_000
 MAX_WINDOW = 100_000
 MAX_DIM = 10_000
 MAX_DENSE_BYTES = 4 * 10**9

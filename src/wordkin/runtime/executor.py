@@ -6,13 +6,40 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from typing import Any, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from wordkin.runtime.blocks import Held, Store, resolved
 from wordkin.runtime.checks import check_integer
+from wordkin.runtime.memory import Memory, memory_budget
 
+B = TypeVar("B")
 R = TypeVar("R")
+
+
+class Executor(Protocol):
+    """Runs pure tasks, and keeps the blocks that they make.
+
+    A task is a module-level function of one item and some shared arguments. A `Held` block
+    among those, alone or inside plain lists and tuples, reaches the task as the block itself.
+    """
+
+    threads: int
+    memory: int
+    """Bytes that one process may use."""
+
+    def __enter__(self) -> Self: ...
+
+    def __exit__(self, *_: object) -> None: ...
+
+    def map(self, task: Callable[..., R], items: Iterable[Any], *shared: Any) -> Iterator[R]:
+        """``task(item, *shared)`` for each item, in order."""
+
+    def keep(
+        self, task: Callable[..., tuple[B, R]], items: Iterable[Any], *shared: Any
+    ) -> Iterator[tuple[Held[B], R]]:
+        """`map` for tasks that return a block, which is kept, and a small note about it."""
 
 
 class _SerialBlas:
@@ -45,8 +72,9 @@ _serial_blas = _SerialBlas()
 class Threads:
     """A pool of threads, open for the length of a ``with`` block."""
 
-    def __init__(self, threads: int | None = None) -> None:
+    def __init__(self, threads: int | None = None, memory: Memory = None) -> None:
         self.threads = _cores() if threads is None else check_integer("threads", threads, most=4096)
+        self.memory = memory_budget(memory)
 
     def __enter__(self) -> Self:
         _serial_blas.__enter__()
@@ -59,13 +87,26 @@ class Threads:
 
     def map(self, task: Callable[..., R], items: Iterable[Any], *shared: Any) -> Iterator[R]:
         """``task(item, *shared)`` for each item, in order, reading only a few items ahead."""
+        shared = resolved(shared)
         running: deque[Future[R]] = deque()
         for item in items:
-            running.append(self._pool.submit(task, item, *shared))
+            running.append(self._pool.submit(lambda item: task(resolved(item), *shared), item))
             if len(running) > 2 * self.threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+    def keep(
+        self, task: Callable[..., tuple[B, R]], items: Iterable[Any], *shared: Any
+    ) -> Iterator[tuple[Held[B], R]]:
+        """`map` for tasks that return a block, which is kept, and a small note about it."""
+        store = Store(self.memory)
+
+        def make(*args: Any) -> tuple[Held[B], R]:
+            block, note = task(*args)
+            return store.hold(block), note
+
+        return self.map(make, items, *shared)
 
     def run(self, task: Callable[..., object], items: Iterable[Any], *shared: Any) -> None:
         """`map` for tasks that fill their own part of a shared array."""

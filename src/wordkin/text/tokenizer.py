@@ -1,0 +1,148 @@
+"""The rules that turn text into tokens."""
+
+import functools
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal, Protocol, runtime_checkable
+
+from wordkin.runtime.arrays import Ints
+from wordkin.runtime.checks import check_choice
+from wordkin.runtime.errors import WordkinError
+from wordkin.text.batch import Batch
+
+Segmenter = Callable[[str], Iterable[str]]
+
+# Stands among a tokenizer's tokens where a sentence ends. No UTF-8 text can hold it.
+SENTENCE_END = "\ud800"
+
+# Scripts that put no space between words: each character, with its marks, is a token.
+UNSPACED = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=SA}]&&[\p{L}\p{Nl}]]"
+
+_LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--{UNSPACED}]"
+_RUN = rf"{_LETTER}(?:[\u200c\u200d]*[{_LETTER}\p{{M}}])*"
+_WORD = rf"{_RUN}(?:(?:'|_+){_RUN})*|{UNSPACED}\p{{M}}*"
+# A full stop does not end a sentence after an initial or a title.
+_ABBREVIATION = r"\b(?:\p{L}|(?i:mrs?|ms|dr|prof|st|vs))"
+_STOP = rf"""(?:(?<!{_ABBREVIATION})\.|[!?…؟।॥])(?=["'”»)\]_*]*(?:\s|$))|[。！？]"""
+
+_INVISIBLE = "\u00ad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
+_APOSTROPHES = "’‘ʼ"
+
+
+@runtime_checkable
+class BatchSegmenter(Protocol):
+    """A segmenter that can also take many documents at once, from any thread."""
+
+    def __call__(self, text: str) -> Iterable[str]: ...
+
+    def segment_batch(self, batch: Batch) -> tuple[list[str], Ints, Ints]:
+        """Some distinct tokens, the batch as indices into them, and each document's offset."""
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """How a corpus was split. It travels with counts and vectors, and applies to queries.
+
+    ``kind`` is ``"words"``, ``"whitespace"``, ``"pattern"``, or ``"custom"`` for a callable or
+    ready tokens.
+    """
+
+    kind: Literal["words", "whitespace", "pattern", "custom"] = "words"
+    keep_case: bool = False
+    pattern: str | None = None
+    sentences: bool = False
+    segmenter: Segmenter | None = field(default=None, compare=False, repr=False)
+
+    def __call__(self, text: str) -> list[str]:
+        """The tokens of ``text``."""
+        tokens = self.split(text)
+        return [token for token in tokens if token != SENTENCE_END] if self.sentences else tokens
+
+    def split(self, text: str) -> list[str]:
+        """The tokens of ``text``, with `SENTENCE_END` where windows must stop."""
+        if not self.sentences:
+            return self._tokens(text)
+        sentences = _compiled(_STOP).sub(rf"\g<0>{SENTENCE_END}", _clean(text)).split(SENTENCE_END)
+        return [token for part in sentences for token in (*self._tokens(part), SENTENCE_END)][:-1]
+
+    def spelling(self, word: str) -> str:
+        """A typed word as this tokenizer would have written it."""
+        if self.kind in ("whitespace", "custom"):
+            return word
+        return _clean(word) if self.keep_case else _lower(_clean(word))
+
+    def settings(self) -> dict[str, Any]:
+        """What is saved; ``Tokenizer(**settings)`` restores it. A callable is never saved."""
+        saved = asdict(replace(self, segmenter=None))
+        del saved["segmenter"]
+        return saved
+
+    def _tokens(self, text: str) -> list[str]:
+        if self.segmenter is not None:
+            return _checked_tokens(self.segmenter(text))
+        if self.kind in ("whitespace", "custom"):
+            return text.split()
+        if self.pattern is None:
+            found = _compiled(_WORD).findall(_clean(text))
+        else:
+            matches = _compiled(self.pattern).finditer(self.spelling(text))
+            found = [match[0] for match in matches if match[0]]
+        return found if self.keep_case else list(map(_lower, found))
+
+
+def make_tokenizer(
+    tokenizer: str | Segmenter = "words",
+    *,
+    keep_case: bool = False,
+    token_pattern: str | None = None,
+    sentences: bool = False,
+) -> Tokenizer:
+    """The `Tokenizer` for `wordkin.read`'s options."""
+    if isinstance(tokenizer, Tokenizer):
+        return tokenizer
+    if token_pattern is not None:
+        if tokenizer != "words":
+            raise WordkinError("Give either tokenizer or token_pattern, not both.")
+        _compiled(token_pattern)
+        return Tokenizer("pattern", keep_case, token_pattern, sentences)
+    if callable(tokenizer):
+        return Tokenizer("custom", True, None, sentences, tokenizer)
+    if check_choice("tokenizer", tokenizer, ["words", "whitespace"]) == "whitespace":
+        return Tokenizer("whitespace", True, None, sentences)
+    return Tokenizer("words", keep_case, None, sentences)
+
+
+@functools.cache
+def _compiled(pattern: str) -> Any:
+    import regex
+
+    try:
+        return regex.compile(pattern, regex.V1 if pattern == _WORD else regex.V0)
+    except regex.error as error:
+        raise WordkinError(f"token_pattern {pattern!r} is not a valid pattern: {error}.") from error
+
+
+def _clean(text: str) -> str:
+    if text.isascii():
+        return text
+    for character in _INVISIBLE:
+        text = text.replace(character, "")
+    for character in _APOSTROPHES:
+        text = text.replace(character, "'")
+    return unicodedata.normalize("NFC", text)
+
+
+def _lower(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    # Python lowers Turkish İ to i and a combining dot, which no one types.
+    return unicodedata.normalize("NFC", word.lower().replace("i\u0307", "i"))
+
+
+def _checked_tokens(tokens: Iterable[str]) -> list[str]:
+    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
+        raise WordkinError(
+            f"A tokenizer must return a list of strings; it returned a {type(tokens).__name__}."
+        )
+    return list(tokens)
