@@ -1,0 +1,1 @@
+"""Character n-grams: counting them, choosing some as patterns, and matching those."""
