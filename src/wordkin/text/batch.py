@@ -1,10 +1,10 @@
 """What sources hand over: parts that give batches of documents."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,18 +17,31 @@ BATCH_BYTES = 4 << 20
 
 
 class Origin(NamedTuple):
-    """Where a batch's bytes stand in a plain file, and when that file last changed."""
+    """Where a batch's bytes stand in a file, once that is decompressed."""
 
     path: Path
     start: int
-    modified_ns: int
+    stamp: tuple[int, int] | None = None
+    """The file's size and time of change, if the bytes can be read from it again."""
+
+
+class Notes(NamedTuple):
+    """What a source knows of the documents that start in a batch, or in it and the next few."""
+
+    units: tuple[str, ...] = ()
+    files: Sequence[tuple[str, int]] = ()
+    """The name of each file, and how many documents it gave."""
+    column: str | None = None
+    empty_cells: int = 0
+    rows: Any = None
+    """The other columns, as an Arrow table or a pandas frame."""
 
 
 @dataclass(frozen=True)
 class Batch:
     """Consecutive documents as UTF-8: document i is ``data[offsets[i] : offsets[i + 1]]``.
 
-    ``offsets`` starts at 0. A long document may be cut at white space, and the next batch is
+    ``offsets`` starts at 0. A long document may be cut between tokens, and the next batch is
     then ``continued``: its first document is the rest of that one.
     """
 
@@ -36,6 +49,7 @@ class Batch:
     offsets: NDArray[np.int64]
     continued: bool = False
     origin: Origin | None = None
+    notes: Notes = field(default_factory=Notes)
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
@@ -46,13 +60,7 @@ class Batch:
     def texts(self) -> list[str]:
         """The documents, or an error that names the place of a byte that is not UTF-8."""
         data = self.data.tobytes()
-        try:
-            data.decode()
-        except UnicodeDecodeError as error:
-            path, start, _ = self.origin or ("The text", 0, 0)
-            raise WordkinError(
-                f"{path} is not UTF-8 at byte {start + error.start:,}. Give its encoding."
-            ) from error
+        decoded(data, self.origin or Origin(Path("The text"), 0))
         return [data[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
 
 
@@ -61,6 +69,7 @@ class TokenBatch:
     """Consecutive documents that are already lists of tokens."""
 
     documents: Sequence[Sequence[str]]
+    notes: Notes = field(default_factory=Notes)
 
 
 class Part(Protocol):
@@ -71,3 +80,22 @@ class Part(Protocol):
         """About how many bytes of text it holds, if that is known."""
 
     def batches(self) -> Iterator[Batch | TokenBatch]: ...
+
+
+def decoded(data: bytes, origin: Origin) -> str:
+    """UTF-8 bytes from ``origin`` as text."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        raise undecodable(error, origin) from error
+
+
+def undecodable(error: UnicodeDecodeError, origin: Origin) -> WordkinError:
+    """The error for bytes from ``origin`` that are not in the encoding that they were read in."""
+    before = error.object[max(error.start - 30, 0) : error.start].decode(error.encoding, "ignore")
+    likely = "utf-16" if error.object[:2] in (b"\xff\xfe", b"\xfe\xff") else "cp1252"
+    return WordkinError(
+        f"{origin.path} is not {error.encoding.upper()} at byte {origin.start + error.start:,}"
+        f"{f', after {before!r}' if before else ''}. "
+        f'Give its encoding, for example encoding="{likely}" (--encoding {likely}).'
+    )

@@ -1,59 +1,176 @@
 """`read`: from a source to a `Corpus`."""
 
+import difflib
+import inspect
 from collections.abc import Iterator
 from typing import Any
+
+import numpy as np
 
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Executor, Threads
 from wordkin.runtime.memory import Memory
 from wordkin.runtime.progress import stage
 from wordkin.text.batch import Batch, TokenBatch
+from wordkin.text.conditions import Where, parse_conditions, passing
 from wordkin.text.corpus import Corpus
 from wordkin.text.encoding import encode
-from wordkin.text.originals import Originals
-from wordkin.text.sources import Source, plan
+from wordkin.text.ledger import Ledger, entry_of
+from wordkin.text.selection import deduplicated, selected
+from wordkin.text.sources import Plan, Source, SourceOptions, plan
 from wordkin.text.tokenizer import Segmenter, Tokenizer, make_tokenizer
+
+_TOKENIZER_OPTIONS = ("tokenizer", "keep_case", "token_pattern", "sentences")
 
 
 def read(
-    source: Source, *, threads: int | None = None, memory: Memory = None, **options: Any
-) -> Corpus:
-    """Read documents and turn their words into ids."""
-    with Threads(threads, memory) as executor:
-        return as_corpus(source, executor, **options)
-
-
-def as_corpus(
     source: Source | Corpus,
-    executor: Executor,
     *,
-    keep_text: bool = True,
+    column: str | None = None,
+    header: bool = True,
+    unit: str | None = None,
+    encoding: str | None = None,
+    format: str | None = None,
     tokenizer: str | Segmenter = "words",
     keep_case: bool = False,
     token_pattern: str | None = None,
     sentences: bool = False,
+    dedupe: bool = False,
+    where: Where | None = None,
+    threads: int | None = None,
+    memory: Memory = None,
 ) -> Corpus:
-    """``source`` itself if it is a corpus, or else what `read` makes of it."""
-    if isinstance(source, Corpus):
-        return source
-    rules = make_tokenizer(
-        tokenizer, keep_case=keep_case, token_pattern=token_pattern, sentences=sentences
+    """Read documents and turn their words into ids.
+
+    Args:
+        source: A file, folder or glob (a `str` or `Path`), several `Path`s, or a binary stream;
+            a pandas or Polars frame; or an iterable of documents, each a string, a list of
+            ready tokens or a record. Files may be packed with gzip, bzip2, xz or zstd.
+        column: The column of a table that holds the text, in any letter case. It is needed only
+            if several could be meant. The other columns become `Corpus.metadata`.
+        header: False for a CSV, TSV or xlsx file that does not name its columns; they are then
+            "1", "2" and so on.
+        unit: What a document is in plain text: "line", "paragraph" or "file". By default it is
+            a line, or a paragraph in a file of hard-wrapped prose.
+        encoding: The encoding of files that are not UTF-8.
+        format: "text", "csv", "tsv", "jsonl", "parquet" or "xlsx", if a file's name does not say.
+            For an iterable, "text" or "tokens" confirms a shape that looks like a mistake.
+        tokenizer: "words" for Unicode words, "whitespace" to split and change nothing, or a
+            function from a document to its tokens.
+        keep_case: Do not lower-case words.
+        token_pattern: A regular expression whose matches are the tokens.
+        sentences: Stop windows at the ends of sentences.
+        dedupe: Drop each document that has the same tokens as an earlier one.
+        where: Keep the documents whose metadata passes these tests; see `Corpus.where`.
+        threads: How many threads to use; by default, one for each core.
+        memory: A budget such as "2GB"; by default, a share of the machine's.
+    """
+    given = locals()
+    options = {name: given[name] for name in READING_OPTIONS}
+    with Threads(threads, memory) as executor:
+        return as_corpus(source, executor, **options)
+
+
+READING_OPTIONS = {
+    name: parameter.default
+    for name, parameter in inspect.signature(read).parameters.items()
+    if name not in ("source", "threads", "memory")
+}
+"""What every function that takes a source passes on to `as_corpus`, with the defaults."""
+
+
+def as_corpus(
+    source: Source | Corpus, executor: Executor, *, keep_text: bool = True, **options: Any
+) -> Corpus:
+    """``source`` itself if it is a corpus, or else what `read` makes of it.
+
+    Without ``keep_text`` the corpus holds neither the original text nor the metadata.
+    """
+    options = _given(options)
+    dedupe = options.pop("dedupe", False)
+    conditions = parse_conditions(options.pop("where", ()))
+    if not isinstance(source, Corpus):
+        corpus = _read(source, executor, keep_text, keep_text or bool(conditions), options)
+    elif options:
+        raise WordkinError(
+            f"{next(iter(options))} cannot change a corpus that is already read. "
+            "Give it to wordkin.read, or give the source in place of the corpus."
+        )
+    else:
+        corpus = source
+    if conditions:
+        corpus = selected(corpus, np.flatnonzero(passing(corpus.metadata, conditions)), executor)
+    return deduplicated(corpus, executor) if dedupe else corpus
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that differ from their defaults, if all are known."""
+    for name, value in options.items():
+        if name not in READING_OPTIONS:
+            near = difflib.get_close_matches(name, READING_OPTIONS, n=1, cutoff=0.7)
+            known = f"The options of reading are {', '.join(READING_OPTIONS)}."
+            raise WordkinError(
+                f"There is no option {name!r}. {f'Did you mean {near[0]!r}?' if near else known}"
+            )
+        if isinstance(READING_OPTIONS[name], bool) and not isinstance(value, bool | np.bool_):
+            raise WordkinError(f"{name} must be True or False; got {value!r}.")
+    return {
+        name: value
+        for name, value in options.items()
+        if value is not None and not (np.isscalar(value) and value == READING_OPTIONS[name])
+    }
+
+
+def _read(
+    source: Source,
+    executor: Executor,
+    keep_text: bool,
+    keep_metadata: bool,
+    options: dict[str, Any],
+) -> Corpus:
+    rules = make_tokenizer(**{n: options.pop(n) for n in _TOKENIZER_OPTIONS if n in options})
+    divisible = rules.kind in ("words", "whitespace")
+    planned = plan(
+        source, SourceOptions(**options, keep_metadata=keep_metadata, divisible=divisible)
     )
-    parts, originals, ready_tokens = plan(source), Originals(), False
-
-    def batches() -> Iterator[Batch | TokenBatch]:
-        nonlocal ready_tokens
-        with stage("Reading", sum(part.size or 0 for part in parts) or None) as advance:
-            for part in parts:
-                for batch in part.batches():
-                    ready_tokens = isinstance(batch, TokenBatch)
-                    if keep_text:
-                        originals.add(batch)
-                    yield batch
-                    advance(0 if isinstance(batch, TokenBatch) else len(batch.data))
-
-    words, frequencies, blocks, extents = encode(batches(), rules, executor)
+    if planned.are_tokens:
+        if rules.sentences or rules.pattern or rules.segmenter:
+            raise WordkinError(
+                "Lists of tokens are used as they are, so tokenizer, token_pattern and sentences "
+                "do not apply. Give each document as one string to use them."
+            )
+        rules = Tokenizer("custom", keep_case=True)
+    ledger = Ledger()
+    words, frequencies, blocks, extents = encode(
+        _batches(planned, ledger, keep_text), rules, executor
+    )
     if not words:
-        raise WordkinError("The corpus is empty: it holds no words. Check the input.")
-    rules = Tokenizer("custom", keep_case=True) if ready_tokens else rules
-    return Corpus(words, frequencies, rules, blocks, extents, originals)
+        holder = planned.inputs[0] if len(planned.inputs) == 1 else "the source"
+        used_up = " An iterator can be read only once." if isinstance(source, Iterator) else ""
+        raise WordkinError(f"The corpus is empty: {holder} holds no words.{used_up}")
+    facts = ledger.facts()
+    if len(planned.inputs) > 1:
+        facts["files"] = len(planned.inputs)
+    if planned.skipped:
+        facts["skipped_files"] = list(planned.skipped)
+    return Corpus(
+        words=words,
+        frequencies=frequencies,
+        tokenizer=rules,
+        blocks=blocks,
+        extents=extents,
+        originals=ledger.originals,
+        facts=facts,
+        inputs=tuple(planned.inputs),
+        rows=ledger.metadata() if keep_metadata else None,
+    )
+
+
+def _batches(planned: Plan, ledger: Ledger, keep_text: bool) -> Iterator[Batch | TokenBatch]:
+    sizes = [part.size for part in planned.parts]
+    with stage("Reading", None if None in sizes else sum(filter(None, sizes))) as advance:
+        for part in planned.parts:
+            for batch in part.batches():
+                ledger.add(entry := entry_of(batch, keep_text))
+                yield batch
+                advance(entry.size)

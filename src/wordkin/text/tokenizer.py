@@ -25,6 +25,8 @@ _WORD = rf"{_RUN}(?:(?:'|_+){_RUN})*|{UNSPACED}\p{{M}}*"
 # A full stop does not end a sentence after an initial or a title.
 _ABBREVIATION = r"\b(?:\p{L}|(?i:mrs?|ms|dr|prof|st|vs))"
 _STOP = rf"""(?:(?<!{_ABBREVIATION})\.|[!?…؟।॥])(?=["'”»)\]_*]*(?:\s|$))|[。！？]"""
+# Where text that has no spaces can be cut.
+_GAP = rf"(?r)(?<={UNSPACED}\p{{M}}*|[,;:/|，、。\-])(?=[\p{{L}}\p{{Nd}}])"
 
 _INVISIBLE = "\u00ad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
 _APOSTROPHES = "’‘ʼ"
@@ -78,6 +80,14 @@ class Tokenizer:
         del saved["segmenter"]
         return saved
 
+    def describe(self, words: Iterable[str]) -> str:
+        """How a corpus with these words was split, for its summary."""
+        if self.segmenter is not None:
+            return getattr(self.segmenter, "__name__", type(self.segmenter).__name__)
+        if self.kind == "words" and _compiled(UNSPACED).search("".join(words)):
+            return "words, and single characters in scripts without spaces"
+        return "ready tokens" if self.kind == "custom" else self.kind
+
     def _tokens(self, text: str) -> list[str]:
         if self.segmenter is not None:
             return _checked_tokens(self.segmenter(text))
@@ -113,12 +123,20 @@ def make_tokenizer(
     return Tokenizer("words", keep_case, None, sentences)
 
 
+def last_boundary(text: str) -> int:
+    """The last place in ``text`` that no token spans. If there is none, no token may be so long."""
+    if text[-1].isspace() or len(pieces := text.rsplit(None, 1)) == 2:
+        return len(text) - (0 if text[-1].isspace() else len(pieces[1]))
+    gap = _compiled(_GAP).search(text)
+    return gap.start() if gap else len(text)
+
+
 @functools.cache
 def _compiled(pattern: str) -> Any:
     import regex
 
     try:
-        return regex.compile(pattern, regex.V1 if pattern == _WORD else regex.V0)
+        return regex.compile(pattern, regex.V1 if pattern in (_WORD, UNSPACED, _GAP) else regex.V0)
     except regex.error as error:
         raise WordkinError(f"token_pattern {pattern!r} is not a valid pattern: {error}.") from error
 

@@ -1,0 +1,113 @@
+"""Which row of a table is its header, and which column holds the text."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from wordkin.runtime.errors import WordkinError
+from wordkin.text.metadata import find_column, folded, listed
+from wordkin.text.sources.options import SourceOptions
+
+SAMPLE_ROWS = 1000
+
+_MOST_TITLE_ROWS = 30
+_USUAL_NAMES = ("text", "content", "body", "document", "review", "sentence", "comment", "message")
+
+
+class Heading(NamedTuple):
+    """The names of a table's columns, the text column, and how many rows stand above the data."""
+
+    names: list[str]
+    column: str
+    rows: int
+
+
+def find_heading(rows: Sequence[Sequence[str]], options: SourceOptions, table: str) -> Heading:
+    """What the first rows of a spreadsheet say about it."""
+    above = header_row(rows, options.column) + 1 if options.header else 0
+    names = distinct_names(rows[above - 1] if above else [""] * max(map(len, rows)))
+    sample = {
+        name: [row[place] for row in rows[above:] if place < len(row)]
+        for place, name in enumerate(names)
+    }
+    column = text_column(sample, options.column, table)
+    if options.column is None and _mean_words([column]) > 3:
+        raise WordkinError(
+            f"The first row of {table} looks like a document, not a header: {column!r:.60}. If "
+            "there is no header, give header=False (--no-header); if there is, name the column."
+        )
+    return Heading(names, column, above)
+
+
+def header_row(rows: Sequence[Sequence[str]], column: str | None) -> int:
+    """The place of the header among a table's first rows, below any title or notes."""
+    filled = [[place for place, cell in enumerate(row) if cell.strip()] for row in rows]
+    top = [number for number, places in enumerate(filled) if places][:_MOST_TITLE_ROWS]
+    uses = Counter(place for places in filled for place in places)
+    used = {place for place, count in uses.items() if count > max(uses.values()) // 2}
+
+    def names_every_column(number: int) -> bool:
+        # pandas and R leave the first column, of row numbers, without a name.
+        return set(filled[number]) >= used - {0} or len(filled[number]) > max(len(used) / 2, 2)
+
+    def names(number: int, wanted: Sequence[str]) -> bool:
+        return any(folded(cell) in wanted for cell in rows[number])
+
+    found = next(filter(names_every_column, top), top[0] if top else 0)
+    wanted = _USUAL_NAMES if column is None else [folded(column)]
+    if top and names(found, wanted):
+        return found
+    # Further down, a usual name could be a value, unless all that is above it is a title.
+    near = [n for n in top if column is not None or n < found or _below_title(top, n)]
+    return next((number for number in near if names(number, wanted)), found)
+
+
+def distinct_names(cells: Sequence[str]) -> list[str]:
+    """Distinct names for a header's cells. A column without one is named by its number."""
+    names: dict[str, None] = {}
+    for number, cell in enumerate(cells, 1):
+        name = cell.strip() or str(number)
+        while name in names:
+            name = f"{name}.{number}"
+        names[name] = None
+    return list(names)
+
+
+def text_column(sample: Mapping[str, Sequence[Any]], column: str | None, table: str) -> str:
+    """The column that was asked for, or else the only one in ``sample`` that can be meant."""
+    if column is not None:
+        return find_column(sample, column, table)
+    texts = {
+        name: [value for value in values if isinstance(value, str) and value.strip()]
+        for name, values in sample.items()
+    }
+    worded = [name for name in texts if any(map(str.isalpha, "".join(v[:50] for v in texts[name])))]
+    lengths = {name: _mean_words(texts[name]) for name in worded}
+    longest = max(lengths.values(), default=0)
+    # A name or a label is a few words at most, and much shorter than the text beside it.
+    prose = [name for name in worded if lengths[name] > min(3.0, longest / 2)]
+    for candidates in (
+        [name for name in sample if folded(name) == "text" and (name in prose or not texts[name])],
+        prose,
+        [name for name in prose if folded(name) in _USUAL_NAMES and lengths[name] == longest]
+        if sum(lengths[name] > 3 for name in prose) < 2
+        else [],
+        list(sample),
+    ):
+        if len(candidates) == 1:
+            return candidates[0]
+    raise WordkinError(
+        f"Say which column of {table} holds the text, with column= (--column). "
+        f"Its columns are {listed(sample)}."
+    )
+
+
+def _below_title(top: list[int], number: int) -> bool:
+    return number > 0 and number - 1 not in top and top.index(number) <= 3
+
+
+def _mean_words(texts: Sequence[str]) -> float:
+    """Words in a text on average; two characters of an unspaced script count as one."""
+    starts = [text[:500] for text in texts]
+    unspaced = sum(c >= "\u0e00" for text in starts if " " not in text for c in text)
+    return (sum(len(text.split()) for text in starts) + unspaced / 2) / len(starts)

@@ -1,0 +1,161 @@
+"""CSV and TSV.
+
+Arrow is quick, but it lets an unclosed quote swallow the rows after it, and stops at a short row.
+So it gets only stretches whose quotes pair up. From the first stretch that does not, or that
+Arrow refuses, Python's strict reader takes over: it reads what can be read and names the line.
+"""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from wordkin.runtime.errors import WordkinError
+from wordkin.text.batch import decoded
+from wordkin.text.sources.cells import Rows, grid_rows, grid_table
+from wordkin.text.sources.columns import SAMPLE_ROWS, Heading, find_heading, header_row
+from wordkin.text.sources.cutting import groups
+from wordkin.text.sources.options import SourceOptions
+from wordkin.text.sources.streams import HEAD_BYTES, Window, zero_byte
+
+_SAMPLE_BYTES = 256 << 10
+_NO_DELIMITER = "\x1f"  # a table of one column, in which commas are text
+_QUOTE = ord('"')
+
+
+def read_delimited(window: Window, options: SourceOptions, tabs: bool) -> Iterator[Rows]:
+    """The rows below the header."""
+    csv.field_size_limit(2**31 - 1)
+    lines = _first_lines(window)
+    if not any(map(str.strip, lines)):
+        return
+    delimiter = _delimiter(lines, "\t,;|" if tabs else ",;\t|", options)
+    rows, ends = _sample(lines, delimiter)
+    heading = find_heading(rows, options, str(window.origin.path))
+    line = ends[heading.rows - 1] if heading.rows else 0
+    window.drop(len("".join(lines[:line]).encode()))
+    while window.data or not window.final:
+        cut, quoted = _paired_stretch(window, delimiter), True
+        if cut is None and delimiter == "\t":  # much TSV gives quotes no meaning
+            cut, quoted = _whole_lines(window), False
+        if cut is None or (table := _parsed(window, cut, heading, delimiter, quoted)) is None:
+            yield from _read_strictly(window, options, heading, delimiter, line)
+            return
+        yield grid_rows(table, heading.column)
+        line += int(np.count_nonzero(np.frombuffer(window.data, np.uint8, cut) == ord("\n")))
+        window.drop(cut)
+        window.grow()
+
+
+def _first_lines(window: Window) -> list[str]:
+    size = _SAMPLE_BYTES
+    while True:
+        sample = window.fill(size)
+        if b"\0" in sample[:HEAD_BYTES]:
+            raise zero_byte(window.origin, sample)
+        lines = sample.splitlines(keepends=True)
+        if len(sample) < size or len(lines) > 50 or (size > 50 * _SAMPLE_BYTES and len(lines) > 1):
+            whole = b"".join(lines if len(sample) < size else lines[:-1])
+            return io.StringIO(decoded(whole, window.origin), newline="").readlines()
+        size *= 4
+
+
+def _sample(lines: list[str], delimiter: str) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and the line on which each ends."""
+    reader = csv.reader(lines, delimiter=delimiter)
+    numbered = [(row, reader.line_num) for row in islice(reader, SAMPLE_ROWS)]
+    return [row for row, _ in numbered], [end for _, end in numbered]
+
+
+def _delimiter(lines: list[str], candidates: str, options: SourceOptions) -> str:
+    """The candidate under which most rows are as wide as the header."""
+
+    def fit(delimiter: str) -> float:
+        rows = _sample(lines, delimiter)[0]
+        first = header_row(rows, options.column) if options.header else 0
+        widths = Counter(len(row) for row in rows[first:] if row)
+        width = len(rows[first]) if options.header else widths.most_common(1)[0][0]
+        if width < 2:
+            return 0
+        share = widths[width] / widths.total()
+        # Commas in the text of one column can pass for a header, with the true one as a title.
+        return share * (share > 0.7) * 0.9 if any(rows[:first]) else share
+
+    best = max(candidates, key=fit)
+    return best if fit(best) else _NO_DELIMITER
+
+
+def _paired_stretch(window: Window, delimiter: str) -> int | None:
+    """The length of some whole rows, or None if a quote stands inside a cell's text."""
+    edges = np.zeros(256, bool)
+    edges[list(f'"\r\n{delimiter}'.encode())] = True
+    while True:
+        data = np.frombuffer(window.data, np.uint8)
+        quotes = np.flatnonzero(data == _QUOTE)
+        opening, closing = quotes[::2], quotes[1::2]
+        outside = np.concatenate([opening[opening > 0] - 1, closing[closing < len(data) - 1] + 1])
+        if not edges[data[outside]].all():
+            return None
+        if window.final:
+            return None if len(quotes) % 2 else len(data)
+        cut = window.last_line_end(len(data))
+        while (before := int(np.searchsorted(quotes, cut))) % 2:
+            cut = window.last_line_end(int(quotes[before - 1]))
+        if cut:
+            return cut
+        window.grow()
+
+
+def _whole_lines(window: Window) -> int | None:
+    return len(window.data) if window.final else window.last_line_end(len(window.data)) or None
+
+
+def _parsed(
+    window: Window, cut: int, heading: Heading, delimiter: str, quoted: bool
+) -> pa.Table | None:
+    with suppress(pa.ArrowInvalid):
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(window.data).slice(0, cut)),
+            pyarrow.csv.ReadOptions(
+                column_names=heading.names, use_threads=False, block_size=min(cut + 1, 2**31 - 1)
+            ),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, quote_char=quoted and '"'),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(heading.names, pa.string())),
+        )
+    return None
+
+
+def _read_strictly(
+    window: Window, options: SourceOptions, heading: Heading, delimiter: str, line: int
+) -> Iterator[Rows]:
+    def lines() -> Iterator[str]:
+        for origin, text in window.lines():
+            yield from io.StringIO(decoded(text, origin), newline="")
+
+    def rows() -> Iterator[list[str]]:
+        reader, start = csv.reader(lines(), delimiter=delimiter, strict=True), line + 1
+        try:
+            for row in reader:
+                if any(map(str.strip, row[len(heading.names) :])):
+                    raise WordkinError(
+                        f"Line {start:,} of {path} has {len(row)} cells, but the header has "
+                        f"{len(heading.names)}. Put quotes around text that holds {delimiter!r}."
+                    )
+                if row:
+                    yield row[: len(heading.names)]
+                start = line + reader.line_num + 1
+        except csv.Error as error:
+            raise WordkinError(
+                f"A quote in the row at line {start:,} of {path} is not closed at the end of its "
+                'cell. Close it, and write a quote inside a cell as "". Is the file cut short?'
+            ) from error
+
+    path = window.origin.path
+    for some in groups(rows(), options.batch_bytes, lambda row: sum(map(len, row)) + 50 * len(row)):
+        yield grid_rows(grid_table(heading.names, some), heading.column)

@@ -1,0 +1,43 @@
+"""What a source needs to be told."""
+
+import codecs
+from dataclasses import dataclass, field
+
+from wordkin.runtime.checks import check_choice
+from wordkin.runtime.errors import WordkinError
+from wordkin.text import batch
+
+FORMATS = ("text", "csv", "tsv", "jsonl", "parquet", "xlsx", "tokens")
+UNITS = ("line", "paragraph", "file")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SourceOptions:
+    """The first five are options of `wordkin.read`."""
+
+    column: str | None = None
+    header: bool = True
+    unit: str | None = None
+    encoding: str | None = None
+    format: str | None = None
+    keep_metadata: bool = True
+    divisible: bool = True
+    """Whether the tokenizer gives the same tokens for a document that is cut between words."""
+    batch_bytes: int = field(default_factory=lambda: batch.BATCH_BYTES)
+
+    def __post_init__(self) -> None:
+        if self.unit is not None:
+            check_choice("unit", self.unit, UNITS)
+        if self.format is not None:
+            check_choice("format", self.format, FORMATS)
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, TypeError, UnicodeError):
+            raise WordkinError(
+                f"There is no encoding {self.encoding!r}. Usual ones are 'utf-8', 'cp1252', "
+                "'latin-1' and 'utf-16'."
+            ) from None
+
+    @property
+    def is_utf8(self) -> bool:
+        return codecs.lookup(self.encoding or "utf-8").name in ("utf-8", "utf-8-sig")
