@@ -1,5 +1,12 @@
+from .counts.counting import count as count
+from .counts.counts import Counts as Counts
+from .pipeline import train as train
 from .runtime.errors import UnknownWordError as UnknownWordError
 from .runtime.errors import WordkinError as WordkinError
 from .runtime.errors import WordkinWarning as WordkinWarning
 from .text.corpus import Corpus as Corpus
 from .text.reading import read as read
+from .vectors.embedding import embed as embed
+from .vectors.loading import load as load
+from .vectors.solver.svd import truncated_svd as truncated_svd
+from .vectors.vectors import Vectors as Vectors

@@ -7,7 +7,7 @@ from typing import Any
 
 from typer import Typer
 
-from wordkin.cli import attention, patterns
+from wordkin.cli import attention, figures, making, patterns, queries, study
 from wordkin.cli.printing import progress_bars, say
 from wordkin.runtime.errors import WordkinError, WordkinWarning
 
@@ -19,6 +19,8 @@ app = Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+for group in (making, queries, study, figures):
+    app.add_typer(group.commands)
 app.add_typer(patterns.commands, name="patterns")
 app.add_typer(attention.commands, name="attention")
 

@@ -5,9 +5,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from wordkin.runtime import primitives
+from wordkin.runtime.primitives import LANES
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
@@ -42,3 +43,61 @@ def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     for_reading, every_level, data_cache = _I32(0), _I32(3), _I32(1)
     builder.call(function, [address, for_reading, every_level, data_cache])
     return context.get_dummy_value()
+
+
+class _Lanes(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = types.float64 if dtype == types.float64 else types.float32
+        super().__init__(f"Lanes({self.dtype})")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: _Lanes) -> None:
+        number = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(number, LANES))
+
+
+type_callable(primitives.load_lanes)(lambda _: lambda block, row: _Lanes(block.dtype))
+type_callable(primitives.store_lanes)(lambda _: lambda block, row, lanes: types.none)
+type_callable(primitives.scale_lanes)(lambda _: lambda factor, lanes: lanes)
+type_callable(primitives.add_lanes)(lambda _: lambda first, second: first)
+
+
+def _row(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> Any:
+    """The address of row ``args[1]`` of the contiguous block ``args[0]``."""
+    row = context.cast(builder, args[1], signature.args[1], types.intp)
+    block = context.make_array(signature.args[0])(context, builder, args[0])
+    address = builder.gep(block.data, [builder.mul(row, row.type(vector.count))])
+    return builder.bitcast(address, vector.as_pointer())
+
+
+@lower_builtin(primitives.load_lanes, types.Array, types.Integer)
+def _load_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    lanes = context.get_value_type(signature.return_type)
+    if signature.args[0].dtype != types.uint32:
+        return builder.load(_row(context, builder, signature, args, lanes), align=4)
+    half = ir.VectorType(_I32, LANES // 2)
+    words = builder.load(_row(context, builder, signature, args, half), align=4)
+    shifted = builder.shl(words, half([16] * half.count))
+    in_order = ir.VectorType(_I32, LANES)(list(range(LANES)))
+    return builder.bitcast(builder.shuffle_vector(words, shifted, in_order), lanes)
+
+
+@lower_builtin(primitives.store_lanes, types.Array, types.Integer, _Lanes)
+def _store_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    builder.store(args[2], _row(context, builder, signature, args, args[2].type), align=4)
+    return context.get_dummy_value()
+
+
+@lower_builtin(primitives.scale_lanes, types.Float, _Lanes)
+def _scale_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    factor = context.cast(builder, args[0], signature.args[0], signature.args[1].dtype)
+    first = builder.insert_element(args[1].type(None), factor, _I32(0))
+    spread = builder.shuffle_vector(first, first, ir.VectorType(_I32, LANES)(None))
+    return builder.fmul(spread, args[1], flags=["contract"])
+
+
+@lower_builtin(primitives.add_lanes, _Lanes, _Lanes)
+def _add_lanes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.fadd(*args, flags=["contract"])

@@ -1,0 +1,153 @@
+"""A co-occurrence matrix with its words."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordkin.counts.rows import RowBlock, index_type
+from wordkin.counts.settings import Rules, Window
+from wordkin.runtime.archive import Archive, Pieces, string_arrays, write_archive
+from wordkin.runtime.arrays import Array
+from wordkin.runtime.blocks import Held, InMemory
+from wordkin.runtime.checks import check_dense
+from wordkin.runtime.executor import Threads
+from wordkin.runtime.outputs import PathLike
+from wordkin.text.indexed import WordIndexed
+from wordkin.text.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+    from scipy.sparse import csr_array
+
+
+@dataclass(eq=False, repr=False)
+class Counts(WordIndexed):
+    """Cell (i, j) is how often word j stands in the window of word i. Made by `wordkin.count`."""
+
+    words: Sequence[str]
+    frequencies: Array
+    """How often each word occurs in the corpus."""
+    tokenizer: Tokenizer
+    window: Window
+    rules: Rules
+    blocks: list[Held[RowBlock]]
+    indptr: Array
+    """Where each row starts among the cells of all blocks."""
+    facts: dict[str, Any]
+    """The size of the corpus, and how it was read."""
+    mirror: list[Held[RowBlock]] | None = field(default=None)
+    """The blocks of the transpose, if they were counted too."""
+
+    def __repr__(self) -> str:
+        return f"<Counts of {len(self):,} words, {self.n_cells:,} cells>"
+
+    def __getitem__(self, pair: tuple[str, str]) -> float:
+        """How often the second word stands in the window of the first."""
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            raise TypeError(f"A cell takes two words, as in counts['crude', 'oil']; got {pair!r}.")
+        row, column = map(self.row, pair)
+        first, last = self.matrix.indptr[row : row + 2]
+        cell = self.matrix.data[first:last][self.matrix.indices[first:last] == column]
+        return cell.sum().item()
+
+    @property
+    def n_cells(self) -> int:
+        """How many cells are not zero."""
+        return int(self.indptr[-1])
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(np.int64 if self.window.weighting == "flat" else np.float64)
+
+    @cached_property
+    def matrix(self) -> "csr_array":
+        """The whole matrix in memory: int64 for flat weights, otherwise float64."""
+        from scipy.sparse import csr_array
+
+        indptr = self.indptr.astype(index_type(self.n_cells))
+        indices, data = np.empty(self.n_cells, indptr.dtype), np.empty(self.n_cells, self.dtype)
+
+        def move(place: int) -> None:
+            block = self.blocks[place].get()
+            cells = slice(indptr[block.start], indptr[block.rows.stop])
+            indices[cells], data[cells] = block.indices, block.data
+            # From here on the block is a view, so the cells are never held twice.
+            shared = indices[cells].astype(np.int32, copy=False)
+            self.blocks[place] = InMemory(block._replace(indices=shared, data=data[cells]))
+
+        with Threads() as pool:
+            pool.run(move, range(len(self.blocks)))
+        matrix = csr_array((data, indices, indptr), shape=(len(self), len(self)))
+        matrix.has_canonical_format = True
+        return matrix
+
+    def transposed_blocks(self) -> list[Held[RowBlock]]:
+        """The blocks of the transpose; ``blocks`` itself if the matrix is symmetric."""
+        if self.window.side == "both" and not self.rules.cap_markers:
+            return self.blocks
+        return self.mirror or [InMemory(b) for b in RowBlock.of(self.matrix.T.tocsr()).split()]
+
+    def to_frame(self, words: Sequence[str] | None = None) -> "DataFrame":
+        """A dense, labelled table of all words, or of those given."""
+        import pandas as pd
+
+        rows = list(range(len(self)) if words is None else map(self.row, words))
+        way_out = "Name the words to show, or use the sparse .matrix."
+        check_dense("A table of these counts", (len(rows), len(rows)), way_out)
+        labels = [self.words[row] for row in rows]
+        return pd.DataFrame(self.matrix[rows][:, rows].toarray(), index=labels, columns=labels)
+
+    def settings(self) -> dict[str, Any]:
+        """The options of `wordkin.count` that made these counts."""
+        window = asdict(self.window)
+        return {"window": window.pop("size")} | window | asdict(self.rules)
+
+    def summary(self) -> dict[str, Any]:
+        """The corpus, the size of the matrix and the settings that are in force."""
+        always = ("window", "weighting", "side", "min_count")
+        settings = {
+            name: f"{len(value):,} words" if isinstance(value, tuple) else value
+            for name, value in self.settings().items()
+            if name in always or value != getattr(Rules, name)
+        }
+        return self.facts | {"vocabulary": len(self), "cells": self.n_cells, "settings": settings}
+
+    def save(self, path: PathLike) -> None:
+        """Write one file that `wordkin.load` opens. It holds words and numbers, no running text."""
+        record = {
+            "window": asdict(self.window),
+            "rules": asdict(self.rules),
+            "tokenizer": self.tokenizer.settings(),
+            "facts": self.facts,
+        }
+        shape = (self.n_cells,)
+        arrays: dict[str, Array | Pieces] = {
+            **string_arrays("words", self.words),
+            "frequencies": self.frequencies,
+            "indptr": self.indptr,
+            "indices": Pieces(np.dtype(np.int32), shape, (b.get().indices for b in self.blocks)),
+            "data": Pieces(self.dtype, shape, (b.get().data for b in self.blocks)),
+        }
+        write_archive(path, "counts", record, arrays)
+
+    @staticmethod
+    def from_archive(archive: Archive) -> "Counts":
+        with archive.interpreting():
+            words, arrays, record = archive.strings("words"), archive.arrays, archive.record
+            whole = RowBlock(0, arrays["indptr"], arrays["indices"], arrays["data"])
+            if not len(words) == len(arrays["frequencies"]) == whole.rows.stop:
+                raise ValueError("its words do not match its rows.")
+            whole.as_csr(len(words)).check_format()
+            return Counts(
+                words,
+                arrays["frequencies"],
+                Tokenizer(**record["tokenizer"]),
+                Window(**record["window"]),
+                Rules(**record["rules"]),
+                [InMemory(block) for block in whole.split()],
+                whole.indptr,
+                record["facts"],
+            )

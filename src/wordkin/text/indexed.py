@@ -1,0 +1,44 @@
+"""Finding a typed word among the rows of a matrix."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from wordkin.runtime.errors import UnknownWordError, WordkinError, unknown_word
+from wordkin.text.tokenizer import Tokenizer
+
+
+class WordIndexed:
+    """Something with one row for each of its words."""
+
+    words: Sequence[str]
+    tokenizer: Tokenizer
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """Each word's row."""
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and self._find(word) is not None
+
+    def row(self, word: str) -> int:
+        """The row of a word: as typed, or else as the corpus's tokenizer would spell it."""
+        if not isinstance(word, str):
+            raise WordkinError(f"A word must be a string; got {word!r:.60}.")
+        row = self._find(word)
+        if row is None:
+            raise self._unknown(word)
+        return row
+
+    def _find(self, word: str) -> int | None:
+        row = self.index.get(word)
+        return self.index.get(self.tokenizer.spelling(word)) if row is None else row
+
+    def _unknown(self, word: str) -> UnknownWordError:
+        return unknown_word(self.tokenizer.spelling(word), self.words)

@@ -1,0 +1,1 @@
+"""The truncated SVD, and the operators that it multiplies by."""

@@ -1,0 +1,131 @@
+"""The leading left singular vectors of an operator, by block Lanczos on A Aᵀ."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import eigh
+
+from wordkin.runtime.arrays import Array
+from wordkin.runtime.errors import WordkinError
+from wordkin.runtime.executor import Threads
+from wordkin.runtime.primitives import LANES
+from wordkin.runtime.progress import stage
+from wordkin.vectors.solver.basis import Basis
+from wordkin.vectors.solver.operators import Operator
+
+# From this tolerance up, float32 and rough products are accurate enough...
+ROUGH_TOLERANCE = 1e-4
+# ...unless the last eigenvalue is below this share of the first.
+_ROUGH_SPREAD = 2e-5
+_MOST_RESTARTS = 300
+
+
+class Eigenpairs(NamedTuple):
+    vectors: Array
+    """Orthonormal columns: float32 if rough products sufficed, otherwise float64."""
+    values: Array
+    """The squared singular values, descending."""
+
+
+def basis_room(k: int, width: int = LANES) -> int:
+    """The most columns that the basis takes. Text needs about three for each vector."""
+    return width * (math.ceil(3 * k / width) + 10)
+
+
+def leading_eigenpairs(
+    operator: Operator, k: int, tolerance: float, seed: int, pool: Threads
+) -> Eigenpairs:
+    """The first ``k`` eigenpairs of A Aᵀ, short of at most ``tolerance`` of their energy."""
+    rough, width = tolerance >= ROUGH_TOLERANCE, LANES
+    while basis_room(k, width) + width <= operator.shape[0]:
+        found = _iterate(operator, k, tolerance, width, rough, np.random.default_rng(seed), pool)
+        if found is None:
+            rough = False
+        elif _fills_a_block(found.values, width):
+            width *= 2
+        else:
+            return found
+    return _whole_gram(operator, k)
+
+
+def _iterate(
+    operator: Operator,
+    k: int,
+    tolerance: float,
+    width: int,
+    rough: bool,
+    random: np.random.Generator,
+    pool: Threads,
+) -> Eigenpairs | None:
+    """The eigenpairs, or None if they turn out to need more than rough products."""
+    dtype, room = np.float32 if rough else np.float64, basis_room(k, width)
+    basis = Basis(operator.shape[0], room + width, dtype, pool, random)
+    projected = np.zeros((room + width, room), dtype)  # Qᵀ A Aᵀ Q; its upper triangle is read
+    start = random.random((operator.shape[0], width), np.float32) - 0.5
+    block = operator.gram_times(start.astype(dtype, copy=False), rough)
+    basis.append(block)
+    history: list[Array] = []
+    with stage("Factorising", 3 * k + 4 * width) as advance:
+        for _ in range(_MOST_RESTARTS * room // width):
+            size = basis.size
+            block = operator.gram_times(block, rough)
+            projected[: size + width, size - width : size] = basis.append(block)
+            advance(width)
+            if size < min(1.5 * k, room - 4 * width):
+                continue
+            square = projected[:size, :size]
+            history.append(
+                eigh(square, lower=False, eigvals_only=True, driver="evd")[: -k - 1 : -1]
+            )
+            if rough and size >= 2 * k and history[-1][-1] < _ROUGH_SPREAD * history[-1][0]:
+                return None
+            done = _missing_energy(history) <= tolerance
+            if done or size == room:
+                values, mixture = eigh(square, lower=False, driver="evd")
+                if done:
+                    return Eigenpairs(basis.times(mixture[:, : -k - 1 : -1]), history[-1])
+                # A thick restart: go on from the best vectors so far and the newest block.
+                kept = width * ((k + room) // (2 * width))
+                basis.shrink(mixture[:, -kept:])
+                projected[:] = 0
+                np.fill_diagonal(projected[:kept], values[-kept:])
+    raise WordkinError(f"The SVD did not reach a tolerance of {tolerance:g}. Give a larger one.")
+
+
+def _missing_energy(history: list[Array]) -> float:
+    """Estimate the share of the energy that further steps would still find.
+
+    Ritz values only rise, and their gains shrink geometrically or faster, so the rest of the
+    series is measured from its last terms. No value counts for more than ten times the last
+    one, or a few huge ones would hide the error of all the others.
+    """
+    if len(history) < 4:
+        return math.inf
+    recent = np.array(history[-4:], np.float64)
+    resolution = 30 * np.finfo(history[-1].dtype).eps * recent[-1, 0]
+    rises = np.diff(recent, axis=0)
+    rises[np.abs(rises) <= resolution] = 0
+    values = np.maximum(recent[-1], resolution or 1)
+    counted = np.minimum(values, 10 * values[-1])
+    gains = np.abs(rises) @ (counted / values) / counted.sum()
+    if not gains[1:].any():
+        return 0.0
+    rate = math.sqrt(gains[2] / gains[0]) if gains[0] else 1.0
+    return max(gains[2], gains[1] * rate) * rate / (1 - rate) if rate < 1 else math.inf
+
+
+def _fills_a_block(values: Array, width: int) -> bool:
+    """Whether one value repeats as often as a block can reveal, so that copies may be missing."""
+    margin = math.sqrt(np.finfo(values.dtype).eps)
+    first, last = values[: max(len(values) - width, 0)], values[width - 1 : -1]
+    above_the_cut = last - values[-1] > margin * (last + margin * values[0])
+    return bool((above_the_cut & (first - last <= margin * first)).any())
+
+
+def _whole_gram(operator: Operator, k: int) -> Eigenpairs:
+    """Exact eigenpairs, for an operator with too few rows to hold a basis."""
+    rows = operator.shape[0]
+    blocks = [operator.gram_times(np.eye(rows, LANES, -first)) for first in range(0, rows, LANES)]
+    values, vectors = eigh(np.hstack(blocks)[:, :rows], driver="evd")
+    return Eigenpairs(np.ascontiguousarray(vectors[:, : -k - 1 : -1]), values[: -k - 1 : -1])

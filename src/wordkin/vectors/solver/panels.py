@@ -1,0 +1,185 @@
+"""Sparse rows laid out for multiplying a block of `LANES` vectors.
+
+Each cell fetches one row of the block, so the product is as fast as that row is near. A panel
+therefore stores its cells stripe by stripe of columns, and the rows that one stripe needs stay
+in the second-level cache.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordkin.counts.rows import RowBlock
+from wordkin.runtime.arrays import Array, offsets_of
+from wordkin.runtime.kernels import kernel
+from wordkin.runtime.primitives import LANES, add_lanes, load_lanes, scale_lanes, store_lanes
+
+u32, u64 = np.uint32, np.uint64
+
+_STRIPE = 8192
+_HALF = LANES // 2
+_CACHE_LINE = 64
+_SIGN, _SIZE, _HIGH = u32(0x80000000), u32(0x7FFFFFFF), u32(0x7FFF0000)
+
+
+class Panel(NamedTuple):
+    """Some rows of a matrix, from column ``first_column`` on.
+
+    A run is one row's cells within one stripe, padded with a zero to an even length.
+    """
+
+    height: int
+    first_column: int
+    stripes: Array
+    """Where each stripe starts among the runs."""
+    rows: Array
+    """Each run's row within the panel."""
+    ends: Array
+    """Where each run ends among the cells."""
+    columns: Array
+    """Each cell's column within its stripe."""
+    values: Array
+
+    def add_to(self, dense: Array) -> None:
+        """Add the cells to a dense copy of the panel's rows."""
+        lengths = np.diff(self.ends, prepend=0)
+        stripes = np.repeat(np.arange(len(self.stripes) - 1), np.diff(self.stripes))
+        columns = np.repeat(self.first_column + stripes * _STRIPE, lengths) + self.columns
+        np.add.at(dense, (np.repeat(self.rows, lengths), columns), self.values)
+
+
+def make_panel(block: RowBlock, width: int, first_column: int = 0) -> Panel:
+    """The panel of a block of float rows that has ``width`` columns."""
+    runs, cells = np.zeros((2, width // _STRIPE + 1), np.int64)
+    steps = len(block.data)
+    _measure.sized(steps)(block.indptr, block.indices, runs, cells)
+    stripes, starts = offsets_of(runs), offsets_of(cells)
+    rows, ends = np.empty((2, stripes[-1]), np.uint32)
+    columns, values = np.empty(starts[-1], np.uint16), np.empty(starts[-1], block.data.dtype)
+    _fill.sized(steps)(*block[1:], stripes.copy(), starts, rows, ends, columns, values)
+    return Panel(len(block.indptr) - 1, first_column, stripes, rows, ends, columns, values)
+
+
+def multiply(band: Sequence[Panel], sheets: Array, pack_result: bool) -> Array:
+    """The product of panels that stand side by side with `as_sheets` of a block, as sheets."""
+    if sheets.ctypes.data % _CACHE_LINE or not sheets.flags.writeable:  # it came over a network
+        sheets = np.positive(sheets, out=aligned(sheets.shape, sheets.dtype))
+    dtype = np.float64 if sheets.itemsize == 8 else np.float32
+    result = aligned((len(sheets), band[0].height, LANES), dtype)
+    for sheet, out in zip(sheets, result, strict=True):
+        out.fill(0)
+        for panel in band:
+            _multiply.sized(2 * len(panel.values))(*panel[2:], sheet[panel.first_column :], out)
+    if not pack_result:
+        return result
+    return as_sheets(result.reshape(-1, LANES), pack=True).reshape(len(sheets), -1, _HALF)
+
+
+def as_sheets(block: Array, *, pack: bool) -> Array:
+    """A block cut into sheets of `LANES` columns: (sheets, rows, lanes).
+
+    ``pack`` keeps sixteen bits of each float32, so that a row of a sheet is one cache line.
+    """
+    count = block.shape[1] // LANES
+    if pack:
+        sheets = aligned((count, len(block), _HALF), np.uint32)
+        _pack.sized(block.size)(block.view(np.uint32).reshape(-1), sheets.reshape(count, -1))
+        return sheets
+    sheets = aligned((count, len(block), LANES), block.dtype)
+    sheets[:] = sheet_view(block)
+    return sheets
+
+
+def sheet_view(block: Array) -> Array:
+    """A contiguous block seen as sheets, without a copy."""
+    return block.reshape(len(block), -1, LANES).transpose(1, 0, 2)
+
+
+def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
+    """An empty array that starts on a cache line."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
+
+
+@kernel
+def _measure(indptr: Array, indices: Array, runs: Array, cells: Array) -> None:
+    for row in range(len(indptr) - 1):
+        cell, last = indptr[row], indptr[row + 1]
+        while cell < last:
+            first, stripe = cell, indices[cell] // _STRIPE
+            while cell < last and indices[u64(cell)] < (stripe + 1) * _STRIPE:
+                cell += 1
+            runs[stripe] += 1
+            cells[stripe] += (cell - first + 1) // 2 * 2
+
+
+@kernel
+def _fill(
+    indptr: Array,
+    indices: Array,
+    data: Array,
+    next_run: Array,
+    next_cell: Array,
+    rows: Array,
+    ends: Array,
+    columns: Array,
+    values: Array,
+) -> None:
+    for row in range(len(indptr) - 1):
+        cell, last = indptr[row], indptr[row + 1]
+        while cell < last:
+            stripe = indices[cell] // _STRIPE
+            place = next_cell[stripe]
+            while cell < last and indices[u64(cell)] < (stripe + 1) * _STRIPE:
+                columns[u64(place)] = indices[u64(cell)] - stripe * _STRIPE
+                values[u64(place)] = data[u64(cell)]
+                place += 1
+                cell += 1
+            if place % 2:
+                columns[place], values[place] = columns[place - 1], 0
+                place += 1
+            rows[next_run[stripe]], ends[next_run[stripe]] = row, place
+            next_run[stripe] += 1
+            next_cell[stripe] = place
+
+
+@kernel
+def _multiply(
+    stripes: Array,
+    rows: Array,
+    ends: Array,
+    columns: Array,
+    values: Array,
+    block: Array,
+    out: Array,
+) -> None:
+    cell = u64(0)
+    for stripe in range(len(stripes) - 1):
+        near = block[stripe * _STRIPE :]
+        for run in range(u64(stripes[stripe]), u64(stripes[stripe + 1])):
+            # Two sums, so that one multiply-add does not wait for the last.
+            even = scale_lanes(values[cell], load_lanes(near, columns[cell]))
+            odd = scale_lanes(values[cell + u64(1)], load_lanes(near, columns[cell + u64(1)]))
+            cell += u64(2)
+            while cell < ends[run]:
+                even = add_lanes(even, scale_lanes(values[cell], load_lanes(near, columns[cell])))
+                cell += u64(1)
+                odd = add_lanes(odd, scale_lanes(values[cell], load_lanes(near, columns[cell])))
+                cell += u64(1)
+            store_lanes(out, rows[run], add_lanes(add_lanes(even, odd), load_lanes(out, rows[run])))
+
+
+@kernel
+def _pack(bits: Array, sheets: Array) -> None:
+    for row in range(sheets.shape[1] // _HALF):
+        for sheet in range(len(sheets)):
+            source, target = u64((row * len(sheets) + sheet) * LANES), u64(row * _HALF)
+            for lane in range(u64(_HALF)):
+                first = bits[source + lane]
+                low = u32(u32(bits[source + lane + u64(_HALF)] + u32(0x8000)) >> u32(16))
+                # The word is read whole as the first number, so round that around the low half.
+                size = u32(max(u32((first & _SIZE) + u32(0x8000)), low) - low)
+                sheets[sheet, target + lane] = (first & _SIGN) | (size & _HIGH) | low
