@@ -23,11 +23,19 @@ class Chance(NamedTuple):
     columns: Array
 
 
-def chance_of(counts: Counts, smoothing: float, shift: float, executor: Executor) -> Chance:
+def chance_of(
+    counts: Counts, smoothing: float, shift: float, executor: Executor, subsample: float = 0.0
+) -> Chance:
     """Row total times the smoothed share of the column, times ``shift``."""
-    rows = _row_totals(counts.blocks, executor)
+    shares = np.maximum(counts.frequencies, 1) / counts.frequencies.sum()
+    kept = np.minimum(np.sqrt(subsample / shares), 1) if subsample else np.ones(len(counts))
     flipped = counts.transposed_blocks()
-    columns = (rows if flipped is counts.blocks else _row_totals(flipped, executor)) ** smoothing
+    rows = kept * np.concatenate(list(executor.map(_totals, counts.blocks, kept)))
+    if subsample:
+        smoothed = rows ** ((1 + smoothing) / 2)
+        both = (smoothed / smoothed.sum() * np.sqrt(rows.sum() * shift) / kept).astype(np.float32)
+        return Chance(both, both)
+    columns = np.concatenate(list(executor.map(_totals, flipped, kept))) ** smoothing
     return Chance(*(a.astype(np.float32) for a in (rows * shift, columns / columns.sum())))
 
 
@@ -57,14 +65,8 @@ def weighted_term(counts: Counts, chance: Chance | None, executor: Executor) -> 
     return Term(by_rows, bands(flipped, chance and Chance(*chance[::-1]))[0], cells)
 
 
-def _row_totals(blocks: Sequence[Held[RowBlock]], executor: Executor) -> Array:
-    return np.concatenate(list(executor.map(_totals, blocks)))
-
-
-def _totals(block: RowBlock) -> Array:
-    totals, filled = np.zeros(len(block.indptr) - 1), np.diff(block.indptr) > 0
-    totals[filled] = np.add.reduceat(block.data, block.indptr[:-1][filled], dtype=np.float64)
-    return totals
+def _totals(block: RowBlock, weights: Array) -> Array:
+    return block.as_csr(len(weights)) @ weights
 
 
 def _panel(block: RowBlock, chance: Chance | None, width: int) -> tuple[Panel, tuple[slice, int]]:
