@@ -1,52 +1,145 @@
-"""Word vectors, and the questions that they answer."""
+"""Word vectors: what they hold, and how they are kept."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wordkin.runtime.archive import Archive, string_arrays, write_archive
-from wordkin.runtime.arrays import Array, unit_rows
+from wordkin.runtime.arrays import Array
+from wordkin.runtime.errors import UnknownWordError, WordkinError
 from wordkin.runtime.outputs import PathLike
-from wordkin.text.indexed import WordIndexed
 from wordkin.text.tokenizer import Tokenizer
+from wordkin.vectors.neighbours import inverse_lengths
+from wordkin.vectors.queries import Queries
 
 
-class Vectors(WordIndexed):
-    """One float32 row of ``matrix`` for each of ``words``."""
+class Vectors(Queries):
+    """One float32 row of ``matrix`` for each of ``words``. The matrix is read-only.
+
+    Args:
+        words: Distinct strings.
+        matrix: Finite numbers, (words, dim). A C-ordered float32 array is shared, not copied.
+        frequencies: How often each word occurs in the corpus, if that is known.
+        tokenizer: How the corpus was split; it applies to queries. By default they stay as typed.
+        unusable: Words of the corpus that were left out because their vectors would be noise.
+        facts: How the vectors were made, for `summary`, as JSON can hold it.
+    """
 
     def __init__(
         self,
         words: Sequence[str],
         matrix: ArrayLike,
         *,
-        frequencies: Array | None = None,
+        frequencies: ArrayLike | None = None,
         tokenizer: Tokenizer | None = None,
         unusable: Sequence[str] = (),
         facts: dict[str, Any] | None = None,
     ) -> None:
-        self.words = list(words)
-        self.matrix = np.ascontiguousarray(matrix, np.float32)
-        self.frequencies = frequencies
+        self.words: list[str] = _strings("words", words)
+        self.matrix = _checked_matrix(matrix, len(self))
+        self.scales = inverse_lengths(self.matrix)
+        self.frequencies = None if frequencies is None else _checked_counts(frequencies, len(self))
         self.tokenizer = tokenizer or Tokenizer("whitespace", keep_case=True)
-        self.unusable = list(unusable)
-        self.facts = facts or {}
+        self.unusable = _strings("unusable", unusable)
+        self.facts = dict(facts or {})
+        if len(self.index) < len(self):
+            word = Counter(self.words).most_common(1)[0][0]
+            raise WordkinError(f"{word!r:.60} is among the words more than once. Keep one row.")
+        if len(broken := np.flatnonzero(np.isnan(self.scales))):
+            raise WordkinError(
+                f"The vector of {self.words[broken[0]]!r:.60} (row {broken[0] + 1:,}) holds NaN or "
+                "infinity. Every number must be finite in float32; mend or drop the row."
+            )
 
-    def __getitem__(self, word: str) -> Array:
-        return self.matrix[self.row(word)]
+    def __repr__(self) -> str:
+        first = ", ".join(f"{word!r:.22}" for word in self.words[:3]) + ", ..." * (len(self) > 3)
+        return f"<Vectors of {len(self):,} words, {self.dim:,} dimensions: {first}>"
 
-    def most_similar(self, word: str, topn: int = 10) -> list[tuple[str, float]]:
-        cosines = unit_rows(self.matrix) @ unit_rows(self[word])
-        best = [row for row in np.argsort(-cosines)[: topn + 1] if row != self.row(word)]
-        return [(self.words[row], float(cosines[row])) for row in best[:topn]]
+    def __getitem__(self, words: str | Iterable[str]) -> Array:
+        """A word's vector, (dim,); or for a list of words, their vectors as rows."""
+        if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+            return self.matrix[self.row(words)].copy()
+        return self.matrix[[self.row(word) for word in words]]
+
+    @property
+    def dim(self) -> int:
+        return self.matrix.shape[1]
+
+    def summary(self) -> dict[str, Any]:
+        """The size of the vectors, and what is known of how they were made."""
+        sizes = {"vocabulary": len(self), "dimensions": self.dim}
+        left_out = {"unusable_words": len(self.unusable)} if self.unusable else {}
+        return sizes | left_out | {name: v for name, v in self.facts.items() if name not in sizes}
 
     def save(self, path: PathLike) -> None:
+        """Write one file that `wordkin.load` opens. It holds words and numbers, no running text."""
         record = {"tokenizer": self.tokenizer.settings(), "facts": self.facts}
-        arrays = {**string_arrays("words", self.words), "matrix": self.matrix}
+        arrays = {
+            **string_arrays("words", self.words),
+            **string_arrays("unusable", self.unusable),
+            "matrix": self.matrix,
+        }
+        if self.frequencies is not None:
+            arrays["frequencies"] = self.frequencies
         write_archive(path, "vectors", record, arrays)
 
     @staticmethod
     def from_archive(archive: Archive) -> "Vectors":
-        tokenizer = Tokenizer(**archive.record["tokenizer"])
-        return Vectors(archive.strings("words"), archive.arrays["matrix"], tokenizer=tokenizer)
+        with archive.interpreting():
+            return Vectors(
+                archive.strings("words"),
+                archive.arrays["matrix"],
+                frequencies=archive.arrays.get("frequencies"),
+                tokenizer=Tokenizer(**archive.record["tokenizer"]),
+                unusable=archive.strings("unusable"),
+                facts=archive.record["facts"],
+            )
+
+    def _unknown(self, word: str) -> UnknownWordError:
+        if word in self.unusable or self.tokenizer.spelling(word) in self.unusable:
+            return UnknownWordError(
+                f"{word!r} is in the corpus but has no vector: it shares too few neighbours with "
+                "the other words for one to mean anything. Give more text that uses it."
+            )
+        return super()._unknown(word)
+
+
+def _strings(name: str, given: Iterable[str]) -> list[str]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise WordkinError(f"{name} must be a list of strings; got {given!r:.60}.")
+    words = list(given)
+    if set(map(type, words)) <= {str}:
+        return words
+    if strays := [word for word in words if not isinstance(word, str)]:
+        raise WordkinError(f"{name} must all be strings; got {strays[0]!r:.60}.")
+    return list(map(str, words))
+
+
+def _checked_matrix(given: ArrayLike, rows: int) -> Array:
+    rule = f"matrix must be a dense array of real numbers, a row for each of the {rows:,} words"
+    try:
+        matrix = np.asarray(given)
+    except ValueError as error:
+        raise WordkinError(f"{rule}; got rows of different lengths.") from error
+    if matrix.dtype.kind not in "biuf" or matrix.ndim != 2 or len(matrix) != rows:
+        raise WordkinError(f"{rule}; got {matrix.dtype} of shape {matrix.shape}.")
+    if not matrix.size:
+        raise WordkinError(f"Vectors need a word and a dimension; got shape {matrix.shape}.")
+    with np.errstate(over="ignore"):
+        matrix = np.ascontiguousarray(matrix, np.float32).view()
+    # The rows' lengths are worked out once, and a change would leave them wrong.
+    matrix.flags.writeable = False
+    return matrix
+
+
+def _checked_counts(given: ArrayLike, rows: int) -> Array:
+    counts = np.asarray(given)
+    numbers = counts.dtype.kind in "iuf" and counts.shape == (rows,)
+    if not numbers or not (np.isfinite(counts) & (counts >= 0)).all():
+        raise WordkinError(
+            f"frequencies must be {rows:,} numbers, none below zero; got {given!r:.60}."
+        )
+    return counts.astype(np.float64 if counts.dtype.kind == "f" else np.int64, copy=False)

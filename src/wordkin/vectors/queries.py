@@ -1,0 +1,182 @@
+"""Questions about words and their cosines, with gensim's names and meanings."""
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordkin.runtime.arrays import Array, slices, unit_rows
+from wordkin.runtime.checks import check_choice, check_integer, check_number
+from wordkin.runtime.errors import WordkinError
+from wordkin.runtime.executor import Threads
+from wordkin.text.indexed import WordIndexed
+from wordkin.vectors.neighbours import QUERIES_IN_A_TASK, Nearest, best_of, cosines, nearest
+
+Key = str | Array
+"""A word, or a raw vector."""
+Keys = Key | Iterable[Key | tuple[Key, float]] | None
+Neighbours = list[tuple[str, float]]
+
+COSMUL_EPSILON = 1e-6
+# What is left when unit vectors cancel is rounding, and has no direction worth reporting.
+_CANCELLED = 1e-6
+
+
+class _Term(NamedTuple):
+    vector: Array
+    """A word's unit vector, or a raw vector as it was given."""
+    row: int
+    """The word's row, or -1."""
+    weight: float
+
+
+class Queries(WordIndexed):
+    """What can be asked of words that each have a row of ``matrix``."""
+
+    matrix: Array
+    scales: Array
+    """1 / length of each row, or 0 for a row of zeros."""
+
+    def most_similar(
+        self,
+        positive: Keys = None,
+        negative: Keys = None,
+        *,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+    ) -> Neighbours:
+        """The nearest words and their cosines, best first, without the words that were given.
+
+        The query is the sum of the positive keys less the negative ones. A key is a word (which
+        counts as its unit vector), a raw vector, or a pair of either and its weight.
+        ``restrict_vocab`` searches only that many words from the start of ``words``.
+        """
+        terms = self._terms(positive, 1) + self._terms(negative, -1)
+        matrix, scales, topn = self._searched(restrict_vocab, topn)
+        scores = cosines(matrix, scales, _direction(terms))
+        return self._named(best_of(scores, topn, [term.row for term in terms if term.row >= 0]))
+
+    def most_similar_cosmul(
+        self,
+        positive: Keys = None,
+        negative: Keys = None,
+        *,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+    ) -> Neighbours:
+        """`most_similar` by 3CosMul: ∏ s(positive) / (∏ s(negative) + 10⁻⁶), s = (1 + cos) / 2."""
+        wanted = self._terms(positive, 1)
+        terms = wanted + self._terms(negative, 1)
+        if not wanted or any(term.weight != 1 for term in terms):
+            raise WordkinError("3CosMul needs at least one positive word, and takes no weights.")
+        matrix, scales, topn = self._searched(restrict_vocab, topn)
+        each = [cosines(matrix, scales, _direction([term])) for term in terms]
+        shifted = np.maximum((1 + np.stack(each)) / 2, 0)
+        scores = shifted[: len(wanted)].prod(0) / (shifted[len(wanted) :].prod(0) + COSMUL_EPSILON)
+        scores[scales == 0] = -np.inf
+        best = best_of(scores, topn, [term.row for term in terms if term.row >= 0])
+        return self._named(best, most=np.inf)
+
+    def most_similar_batch(
+        self,
+        keys: Iterable[Key],
+        *,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+        threads: int | None = None,
+    ) -> list[Neighbours]:
+        """`most_similar` for each of many words or raw vectors, in one pass over the matrix."""
+        terms = self._terms(keys, 1)
+        matrix, scales, topn = self._searched(restrict_vocab, topn)
+        queries = np.array([_direction([term]) for term in terms])
+        own = np.array([term.row for term in terms])
+        batches = ((queries[part], own[part]) for part in slices(len(own), QUERIES_IN_A_TASK))
+        with Threads(threads) as pool:
+            return [
+                self._named(Nearest(*one))
+                for found in pool.map(nearest, batches, matrix, scales, topn)
+                for one in zip(*found, strict=True)
+            ]
+
+    def analogy(
+        self,
+        a: Key,
+        b: Key,
+        c: Key,
+        *,
+        method: str = "3cosadd",
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+    ) -> Neighbours:
+        """``a`` is to ``b`` as ``c`` is to what? ``method`` is "3cosadd" or "3cosmul"."""
+        searches = {"3cosadd": self.most_similar, "3cosmul": self.most_similar_cosmul}
+        search = searches[check_choice("method", method, searches)]
+        return search([b, c], [a], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similarity(self, w1: Key, w2: Key) -> float:
+        """The cosine of two words or raw vectors."""
+        first, second = (_direction([self._term(key, 1)]) for key in (w1, w2))
+        return min(max(float(first @ second), -1.0), 1.0)
+
+    def doesnt_match(self, words: Iterable[str]) -> str:
+        """The word that is farthest from the mean of all. An unknown word is an error."""
+        terms = self._terms(words, 1)
+        if len(terms) < 2 or any(term.row < 0 for term in terms):
+            raise WordkinError(f"doesnt_match needs a list of several words; got {words!r:.60}.")
+        units = np.array([term.vector for term in terms])
+        return self.words[terms[np.argmin(units @ units.mean(0))].row]
+
+    def _terms(self, keys: Any, sign: float) -> list[_Term]:
+        if keys is None:
+            return []
+        several = isinstance(keys, Iterable) and not isinstance(keys, str | bytes)
+        items = list(keys) if several else [keys]
+        if items and isinstance(items[-1], Real) and several:  # one raw vector or weighted key
+            items = [keys]
+        # As in gensim, a weight stands for itself, on whichever side it is given.
+        return [
+            self._term(item[0], check_number("A weight", item[1]))
+            if isinstance(item, tuple | list) and len(item) == 2 and not isinstance(item[0], Real)
+            else self._term(item, sign)
+            for item in items
+        ]
+
+    def _term(self, key: Any, weight: float) -> _Term:
+        if isinstance(key, str):
+            row = self.row(key)
+            if not self.scales[row]:
+                raise WordkinError(f"The vector of {key!r} is zero, so it has no cosines.")
+            return _Term(self.matrix[row] * self.scales[row], row, weight)
+        vector = np.asarray(key if isinstance(key, np.ndarray) else np.array(key, object).tolist())
+        dim = self.matrix.shape[1]
+        if (
+            vector.dtype.kind not in "iuf"
+            or vector.shape != (dim,)
+            or not np.isfinite(vector).all()
+        ):
+            raise WordkinError(
+                f"A query is a word or a vector of {dim} finite numbers; got {key!r:.60}."
+            )
+        return _Term(vector, -1, weight)
+
+    def _searched(self, restrict_vocab: int | None, topn: int) -> tuple[Array, Array, int]:
+        if restrict_vocab is not None:
+            check_integer("restrict_vocab", restrict_vocab)
+        matrix, scales = self.matrix[:restrict_vocab], self.scales[:restrict_vocab]
+        return matrix, scales, min(check_integer("topn", topn), len(matrix))
+
+    def _named(self, best: Nearest, most: float = 1.0) -> Neighbours:
+        pairs = zip(best.rows.tolist(), best.scores.tolist(), strict=True)
+        return [(self.words[row], min(score, most)) for row, score in pairs if score > -np.inf]
+
+
+def _direction(terms: list[_Term]) -> Array:
+    """The weighted sum of the terms, as a float32 unit vector."""
+    if not terms:
+        raise WordkinError("Give at least one word or vector to compare with.")
+    parts = np.array([term.weight * term.vector for term in terms], np.float64)
+    total = parts.sum(0)
+    if abs(total).max() <= _CANCELLED * abs(parts).max():
+        raise WordkinError("The query adds up to zero, so it has no cosines. Change its terms.")
+    return unit_rows(total).astype(np.float32)
