@@ -1,0 +1,144 @@
+"""Attention on plain arrays: w = softmax(scale · Kq + mask) and c = Σ wᵢvᵢ."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wordkin.attention.checks import as_array, as_floats
+from wordkin.runtime.arrays import Array, Floats
+from wordkin.runtime.checks import check_dense, check_number
+from wordkin.runtime.errors import WordkinError
+
+# Dot products of numbers below 2 to this power are finite in float64.
+_SAFE_EXPONENT = 480
+
+
+class Attention(NamedTuple):
+    """What a query read, and where."""
+
+    output: Floats
+    weights: Floats
+
+
+def attend(
+    query: ArrayLike,
+    keys: ArrayLike,
+    values: ArrayLike,
+    *,
+    scale: float = 1.0,
+    mask: ArrayLike | None = None,
+) -> Attention:
+    """Attend to ``keys`` (..., n, dim) and read ``values`` (..., n, width).
+
+    A ``query`` of shape (dim,), or with one axis fewer than the keys, is one query for each set
+    of keys. Any other holds m queries for each set, (..., m, dim), as in PyTorch. The output
+    and weights have ``width`` and ``n`` in place of ``dim``.
+
+    There is no 1/√dim unless ``scale`` gives it. ``mask`` broadcasts against the weights: True
+    lets a key take part, and floats are added to the scores. A query without keys reads zeros.
+    """
+    query, keys, values = _checked("query", query, "..., dim", keys, values)
+    if query.ndim not in (1, keys.ndim - 1):
+        return _attend(query, keys, values, scale, _as_bias(mask))
+    output, weights = _attend(query[..., None, :], keys, values, scale, _shared_bias(mask))
+    return Attention(output[..., 0, :], weights[..., 0, :])
+
+
+def attend_heads(
+    queries: ArrayLike,
+    keys: ArrayLike,
+    values: ArrayLike,
+    *,
+    scale: float = 1.0,
+    mask: ArrayLike | None = None,
+) -> Attention:
+    """`attend` with ``queries`` (..., heads, dim), averaging the heads' outputs and weights.
+
+    The heads share the keys, the values and the mask, whose shape is (..., n).
+    """
+    queries, keys, values = _checked("queries", queries, "..., heads, dim", keys, values)
+    output, weights = _attend(queries, keys, values, scale, _shared_bias(mask))
+    return Attention(output.mean(axis=-2), weights.mean(axis=-2))
+
+
+def softmax(scores: Floats, axis: int = -1) -> Floats:
+    """Turn scores into weights, in place. Where every score is -∞, the weights are zero."""
+    np.exp(_below_top(scores, axis), out=scores)
+    scores /= np.maximum(scores.sum(axis, keepdims=True), 1)
+    return scores
+
+
+def _attend(queries: Floats, keys: Floats, values: Floats, scale: float, bias: Array) -> Attention:
+    try:
+        batch = np.broadcast_shapes(queries.shape[:-2], keys.shape[:-2], values.shape[:-2])
+    except ValueError as error:
+        raise WordkinError(
+            f"The batch axes of the queries {queries.shape[:-2]}, keys {keys.shape[:-2]} and "
+            f"values {values.shape[:-2]} must be equal or 1."
+        ) from error
+    shape = (*batch, queries.shape[-2], keys.shape[-2])
+    check_dense("The weights", shape, "Attend with fewer queries at a time.")
+    try:
+        bias = np.broadcast_to(bias, shape)
+    except ValueError as error:
+        raise WordkinError(
+            f"The mask does not fit the weights: it needs one entry for each of the {shape[-1]} "
+            "keys, and its other axes must match those of the queries."
+        ) from error
+
+    # Powers of two are set aside until the top score has been subtracted, so that even a score
+    # past the largest float gives the right weights.
+    mantissa, exponent = math.frexp(check_number("scale", scale))
+    query_excess, key_excess = _excess(queries, (-1,)), _excess(keys, (-2, -1))
+    scores = np.ldexp(queries * mantissa, -query_excess) @ np.ldexp(keys, -key_excess).mT
+    scores = _below_top(np.where(bias > -np.inf, scores, -np.inf), -1)
+    with np.errstate(over="ignore"):
+        np.ldexp(scores, exponent + query_excess + key_excess, out=scores)
+        scores += bias
+        weights = softmax(scores)
+    return Attention(weights @ values, weights)
+
+
+def _below_top(scores: Floats, axis: int) -> Floats:
+    scores -= scores.max(axis, keepdims=True, initial=np.finfo(scores.dtype).min)
+    return scores
+
+
+def _excess(array: Floats, axes: tuple[int, ...]) -> Array:
+    return np.maximum(np.frexp(np.abs(array).max(axes, keepdims=True))[1] - _SAFE_EXPONENT, 0)
+
+
+def _checked(
+    name: str, query: ArrayLike, axes: str, keys: ArrayLike, values: ArrayLike
+) -> tuple[Floats, Floats, Floats]:
+    query = as_floats(name, query, axes)
+    keys = as_floats("keys", keys, "..., n, dim")
+    values = as_floats("values", values, "..., n, width")
+    if query.shape[-1] != keys.shape[-1]:
+        raise WordkinError(
+            f"The {name} {query.shape} and keys {keys.shape} must end in the same dimension."
+        )
+    if keys.shape[-2] != values.shape[-2]:
+        raise WordkinError(
+            f"Each key needs one value: keys {keys.shape} and values {values.shape} must have "
+            "the same number of rows."
+        )
+    return query, keys, values
+
+
+def _as_bias(mask: ArrayLike | None) -> Array:
+    mask = as_array("mask", True if mask is None else mask)
+    if mask.dtype.kind == "b":
+        return np.where(mask, 0.0, -np.inf)
+    if mask.dtype.kind != "f" or not (mask < np.inf).all():
+        raise WordkinError(
+            "mask must be booleans (True lets a key take part) or floats to add to the scores, "
+            "without NaN or +inf. For a mask of 0 and 1, use mask.astype(bool)."
+        )
+    return mask
+
+
+def _shared_bias(mask: ArrayLike | None) -> Array:
+    return np.atleast_1d(_as_bias(mask))[..., None, :]
