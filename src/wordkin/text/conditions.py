@@ -84,9 +84,10 @@ def _test(cells: "Series[Any]", condition: Condition) -> "Series[Any]":
     value = _comparable(cells, value)
     if isinstance(value, str) and compare not in (operator.eq, operator.ne) and _is_number(value):
         # As text, "900" would come after "1990". A year may still be compared with ISO dates.
-        if not cells.dropna().astype(str).str.match(r"\d{4}-\d\d").all():
+        dates = cells.dropna().astype(str)
+        if not dates.str.match(r"\d{4}-\d\d").all():
             raise TypeError
-        cells, value = cells.str[:4].astype("Float64"), float(value)
+        cells, value = dates.str[:4].astype(int).reindex(cells.index), float(value)
     return compare(cells, value) & cells.notna()
 
 
@@ -99,7 +100,7 @@ def _comparable(cells: "Series[Any]", value: Any) -> Any:
         return str(value) if kind == "string" else value
     if kind == "boolean":
         return bool(["false", "true"].index(value.lower()))
-    if kind == "date":
+    if kind == "date" and not _is_number(value):
         return pd.Timestamp(value).date()
     is_numeric = kind in ("integer", "floating", "mixed-integer-float", "decimal")
     return pd.to_numeric(value) if is_numeric else value

@@ -131,8 +131,9 @@ class Corpus:
         from wordkin.text.selection import selected
 
         try:
-            wanted = documents if isinstance(documents, slice) else np.ravel(list(documents))
-            numbers = np.arange(len(self))[wanted if np.size(wanted) else slice(0)]
+            if not isinstance(documents, slice | np.ndarray):
+                documents = list(documents)  # NumPy would take a tuple for several axes
+            numbers = np.arange(len(self))[documents].ravel()
         except (IndexError, TypeError, ValueError) as error:
             raise WordkinError(
                 f"Select by a list of numbers below {len(self):,}, or by one True or False for "

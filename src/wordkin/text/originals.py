@@ -101,6 +101,10 @@ class _Spool:
         self._file: IO[bytes] | None = None
         self._size = 0
 
+    def __getstate__(self) -> dict[str, object]:
+        head = self._head + self.read(len(self._head), self._size - len(self._head))
+        return vars(self) | {"_head": head, "_file": None}
+
     def add(self, data: bytes) -> int:
         """Keep ``data``, and return its place."""
         if self._file is None and self._size + len(data) <= _SPOOL_IN_MEMORY:

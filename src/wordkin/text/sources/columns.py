@@ -50,16 +50,16 @@ def header_row(rows: Sequence[Sequence[str]], column: str | None) -> int:
         # pandas and R leave the first column, of row numbers, without a name.
         return set(filled[number]) >= used - {0} or len(filled[number]) > max(len(used) / 2, 2)
 
-    def names(number: int, wanted: Sequence[str]) -> bool:
-        return any(folded(cell) in wanted for cell in rows[number])
-
     found = next(filter(names_every_column, top), top[0] if top else 0)
-    wanted = _USUAL_NAMES if column is None else [folded(column)]
-    if top and names(found, wanted):
-        return found
     # Further down, a usual name could be a value, unless all that is above it is a title.
     near = [n for n in top if column is not None or n < found or _below_title(top, n)]
-    return next((number for number in near if names(number, wanted)), found)
+    return next((n for n in [found, *near] if top and names_text(rows[n], column)), found)
+
+
+def names_text(row: Sequence[str], column: str | None) -> bool:
+    """Whether a row holds the name that was given, or else a usual name for a column of text."""
+    wanted = _USUAL_NAMES if column is None else [folded(column)]
+    return any(folded(cell) in wanted for cell in row)
 
 
 def distinct_names(cells: Sequence[str]) -> list[str]:

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,10 +20,10 @@ import pyarrow.csv
 from wordkin.runtime.errors import WordkinError
 from wordkin.text.batch import decoded
 from wordkin.text.sources.cells import Rows, grid_rows, grid_table
-from wordkin.text.sources.columns import SAMPLE_ROWS, Heading, find_heading, header_row
+from wordkin.text.sources.columns import SAMPLE_ROWS, Heading, find_heading, header_row, names_text
 from wordkin.text.sources.cutting import groups
 from wordkin.text.sources.options import SourceOptions
-from wordkin.text.sources.streams import HEAD_BYTES, Window, zero_byte
+from wordkin.text.sources.streams import Window, count_lines
 
 _SAMPLE_BYTES = 256 << 10
 _NO_DELIMITER = "\x1f"  # a table of one column, in which commas are text
@@ -39,16 +40,18 @@ def read_delimited(window: Window, options: SourceOptions, tabs: bool) -> Iterat
     rows, ends = _sample(lines, delimiter)
     heading = find_heading(rows, options, str(window.origin.path))
     line = ends[heading.rows - 1] if heading.rows else 0
+    spaced = line > 0 and f"{delimiter} " in lines[line - 1]
+    dialect = {"delimiter": delimiter, "skipinitialspace": spaced}
     window.drop(len("".join(lines[:line]).encode()))
     while window.data or not window.final:
         cut, quoted = _paired_stretch(window, delimiter), True
         if cut is None and delimiter == "\t":  # much TSV gives quotes no meaning
             cut, quoted = _whole_lines(window), False
         if cut is None or (table := _parsed(window, cut, heading, delimiter, quoted)) is None:
-            yield from _read_strictly(window, options, heading, delimiter, line)
+            yield from _read_strictly(window, options, heading, dialect, line)
             return
         yield grid_rows(table, heading.column)
-        line += int(np.count_nonzero(np.frombuffer(window.data, np.uint8, cut) == ord("\n")))
+        line += count_lines(memoryview(window.data)[:cut])
         window.drop(cut)
         window.grow()
 
@@ -57,8 +60,6 @@ def _first_lines(window: Window) -> list[str]:
     size = _SAMPLE_BYTES
     while True:
         sample = window.fill(size)
-        if b"\0" in sample[:HEAD_BYTES]:
-            raise zero_byte(window.origin, sample)
         lines = sample.splitlines(keepends=True)
         if len(sample) < size or len(lines) > 50 or (size > 50 * _SAMPLE_BYTES and len(lines) > 1):
             whole = b"".join(lines if len(sample) < size else lines[:-1])
@@ -80,12 +81,19 @@ def _delimiter(lines: list[str], candidates: str, options: SourceOptions) -> str
         rows = _sample(lines, delimiter)[0]
         first = header_row(rows, options.column) if options.header else 0
         widths = Counter(len(row) for row in rows[first:] if row)
-        width = len(rows[first]) if options.header else widths.most_common(1)[0][0]
-        if width < 2:
+        if not options.header:
+            width, count = widths.most_common(1)[0]
+            return count / widths.total() * (width > 1)
+        header, share = rows[first], widths[len(rows[first])] / widths.total()
+        if len(header) < 2:
             return 0
-        share = widths[width] / widths.total()
+        if names_text(header, options.column):
+            return 1 + share
+        if not any(rows[:first]):
+            return share
         # Commas in the text of one column can pass for a header, with the true one as a title.
-        return share * (share > 0.7) * 0.9 if any(rows[:first]) else share
+        is_prose = first == 1 and header[1].startswith(" ")
+        return 0 if is_prose or share < 0.7 else 0.9 * share
 
     best = max(candidates, key=fit)
     return best if fit(best) else _NO_DELIMITER
@@ -132,20 +140,20 @@ def _parsed(
 
 
 def _read_strictly(
-    window: Window, options: SourceOptions, heading: Heading, delimiter: str, line: int
+    window: Window, options: SourceOptions, heading: Heading, dialect: dict[str, Any], line: int
 ) -> Iterator[Rows]:
     def lines() -> Iterator[str]:
         for origin, text in window.lines():
             yield from io.StringIO(decoded(text, origin), newline="")
 
     def rows() -> Iterator[list[str]]:
-        reader, start = csv.reader(lines(), delimiter=delimiter, strict=True), line + 1
+        reader, start = csv.reader(lines(), strict=True, **dialect), line + 1
         try:
             for row in reader:
                 if any(map(str.strip, row[len(heading.names) :])):
                     raise WordkinError(
                         f"Line {start:,} of {path} has {len(row)} cells, but the header has "
-                        f"{len(heading.names)}. Put quotes around text that holds {delimiter!r}."
+                        f"{len(heading.names)}. Put quotes around text that holds the separator."
                     )
                 if row:
                     yield row[: len(heading.names)]

@@ -144,7 +144,7 @@ def _format(path: Path, head: bytes, options: SourceOptions) -> str:
     if head.startswith(b"PAR1\x15"):
         return "parquet"
     # Text in another encoding is no reason to skip a file: the user is asked for the encoding.
-    has_zeros = b"\0" in head and options.is_utf8 and head[:2] not in (b"\xff\xfe", b"\xfe\xff")
+    has_zeros = 0 in head and not (options.is_wide or head[:2] in (b"\xff\xfe", b"\xfe\xff"))
     if head.startswith(b"%PDF-") or (
         suffix not in FORMAT_OF_SUFFIX and (has_zeros or suffix in _NOT_TEXT)
     ):

@@ -41,3 +41,8 @@ class SourceOptions:
     @property
     def is_utf8(self) -> bool:
         return codecs.lookup(self.encoding or "utf-8").name in ("utf-8", "utf-8-sig")
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether ordinary text holds zero bytes in this encoding."""
+        return self.encoding is not None and 0 in " ".encode(self.encoding)

@@ -107,6 +107,11 @@ def _plan_files(items: Iterable[Any], options: SourceOptions) -> Plan:
         _refuse_unused(options, f"{files[0].path}, in which a row is a document", "unit")
     elif options.column is not None:
         files, skipped = tables, skipped + [str(f.path) for f in files if f.format == "text"]
+    else:
+        warn(
+            f"The text files are read together with the rows of {_some([f.name for f in tables])}. "
+            "For only one kind, give a glob such as '*.txt'."
+        )
     if skipped:
         wanted = "text" if options.column is None else "a table"
         warn(f"Skipped what is not {wanted}: {_some(skipped)}.")

@@ -11,7 +11,7 @@ from wordkin.text.batch import Batch, Notes, Part, decoded
 from wordkin.text.sources.cutting import LONG_RUN, divided, inner_cut
 from wordkin.text.sources.layout import SAMPLE_BYTES, document_starts, natural_unit
 from wordkin.text.sources.options import SourceOptions
-from wordkin.text.sources.streams import HEAD_BYTES, File, Window, decompressed, reading, zero_byte
+from wordkin.text.sources.streams import File, Window, decompressed, reading
 
 _BATCHES_IN_A_PART = 8
 
@@ -123,7 +123,4 @@ def _cut(data: bytes, starts: Array, options: SourceOptions) -> int:
 
 
 def _unit(window: Window, options: SourceOptions) -> str:
-    sample = window.fill(SAMPLE_BYTES)
-    if b"\0" in sample[:HEAD_BYTES]:
-        raise zero_byte(window.origin, sample)
-    return options.unit or natural_unit(sample)
+    return options.unit or natural_unit(window.fill(SAMPLE_BYTES))

@@ -19,7 +19,7 @@ from wordkin.text.sources.cells import Rows, record_rows, rows_of
 from wordkin.text.sources.columns import SAMPLE_ROWS, text_column
 from wordkin.text.sources.cutting import groups
 from wordkin.text.sources.options import SourceOptions
-from wordkin.text.sources.streams import HEAD_BYTES, Window
+from wordkin.text.sources.streams import HEAD_BYTES, Window, count_lines
 
 _SAMPLE_BYTES = 1 << 20
 _ARROW_TYPES = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
@@ -56,7 +56,7 @@ def read_json(window: Window, options: SourceOptions) -> Iterator[Rows]:
             yield rows_of(table, column)
         else:
             yield record_rows(list(_parsed(lines, origin, line)), column, options.keep_metadata)
-        line += lines.count(b"\n")
+        line += count_lines(lines)
 
 
 def _fields(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:

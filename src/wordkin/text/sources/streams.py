@@ -13,6 +13,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+import numpy as np
+
 from wordkin.runtime.errors import WordkinError
 from wordkin.text.batch import Origin, undecodable
 from wordkin.text.sources.options import SourceOptions
@@ -68,9 +70,14 @@ class Window:
         self._step = options.batch_bytes
         codec = codecs.getincrementaldecoder(options.encoding or "utf-8")
         self._decoder = None if options.is_utf8 else codec()
-        self.fill(len(codecs.BOM_UTF8))
-        if not start and self.data.startswith(codecs.BOM_UTF8):
+        head = b"" if start else self.fill(min(self._step + 3, HEAD_BYTES))
+        if head.startswith(codecs.BOM_UTF8):
             self.drop(len(codecs.BOM_UTF8))
+        if head.count(0) > 2 + len(head) // 50:  # UTF-16 without a BOM can be valid UTF-8
+            raise WordkinError(
+                f"{path} is full of zero bytes, from byte {head.index(0):,} on. If it is text, "
+                'give its encoding, probably encoding="utf-16" (--encoding utf-16).'
+            )
 
     def fill(self, size: int) -> bytes:
         """Read until there are ``size`` bytes or no more, and return them."""
@@ -111,6 +118,12 @@ class Window:
             self.grow()
 
 
+def count_lines(data: bytes | memoryview) -> int:
+    """How many lines end in ``data``."""
+    values = np.frombuffer(data, np.uint8)
+    return int(np.count_nonzero(values == ord("\n")) or np.count_nonzero(values == ord("\r")))
+
+
 def decompressor(head: bytes) -> Callable[[Any], Any] | None:
     """What opens a file that starts with ``head``, if it is compressed."""
     match = _MAGIC.match(head)
@@ -145,13 +158,4 @@ def damaged(path: Path, error: Exception) -> WordkinError:
     return WordkinError(
         f"{path} is cut short, damaged or in another format ({str(error).strip():.200}). "
         "Get a whole copy, or give its format or encoding."
-    )
-
-
-def zero_byte(origin: Origin, data: bytes) -> WordkinError:
-    """The error for ``data`` that holds a zero byte, which no text does."""
-    place = origin.start + data.index(0)
-    return WordkinError(
-        f"{origin.path} is not UTF-8 text: byte {place:,} is zero. If it is text, give its "
-        'encoding, probably encoding="utf-16" (--encoding utf-16); if not, give its format.'
     )
