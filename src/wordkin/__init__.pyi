@@ -10,3 +10,13 @@ from .vectors.embedding import embed as embed
 from .vectors.loading import load as load
 from .vectors.solver.svd import truncated_svd as truncated_svd
 from .vectors.vectors import Vectors as Vectors
+from .counts.collocates import collocates as collocates
+from .study.alignment import align as align
+from .study.alignment import trajectory as trajectory
+from .study.change import change as change
+from .study.stability import stability as stability
+from .study.why import why as why
+from .text.concordance import concordance as concordance
+from .text.phrases import merge_phrases as merge_phrases
+from .vectors.evaluation import evaluate as evaluate
+from .counts.merging import merge as merge

@@ -3,19 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from wordkin.counts.counts import Counts
-from wordkin.counts.rows import RowBlock
-from wordkin.counts.settings import END, START, Gaps, Order, Rules, Side, Weighting, Window
-from wordkin.counts.stream import Census, Layout, Stream, make_stream
+from wordkin.counts.settings import Gaps, Order, Rules, Side, Weighting, Window
+from wordkin.counts.tasks import count_blocks
 from wordkin.counts.vocabulary import choose_vocabulary
-from wordkin.counts.windows import count_rows, find_places
-from wordkin.runtime.arrays import Array, balanced_slices, offsets_of
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Executor, Threads
 from wordkin.runtime.memory import Memory
-from wordkin.runtime.progress import track
 from wordkin.text.corpus import Corpus
 from wordkin.text.reading import as_corpus
 from wordkin.text.sources import Source
@@ -62,46 +56,19 @@ def count_windows(
     corpus: Corpus, windows: Sequence[Window], rules: Rules, executor: Executor
 ) -> list[Counts]:
     """The counts of several windows over one vocabulary."""
-    words, frequencies, rows = choose_vocabulary(corpus, rules)
-    markers = np.array([words.index(END), words.index(START)] if rules.markers else [], np.int64)
-    layout = Layout(rows, len(words), rules.gaps == "close", markers)
-    everything = (list(corpus.blocks), slice(0, len(corpus.blocks)), True)
-    [(stream, census)] = executor.keep(make_stream, [everything], layout)
-    counted = []
-    for window in windows:
-        reach = window.reach(census.longest) * (2 if window.side == "both" else 1)
-        pairs = census.occurrences * reach
-        costs = pairs + 3 * np.minimum(pairs, len(words)) + 4 * census.occurrences
-        ranges = balanced_slices(costs, max(costs.sum() / 16, 1e6))
-        tasks = executor.keep(_count_block, ranges, stream, census, window, rules, markers)
-        blocks, lengths = zip(*track(tasks, "Counting", len(ranges)), strict=True)
-        indptr = offsets_of(np.concatenate(lengths))
+    vocabulary = choose_vocabulary(corpus, rules)
+    facts = {"documents": len(corpus), "tokens": corpus.n_tokens} | corpus.facts
+    counted = {}
+    for window, blocks, indptr in count_blocks(corpus, vocabulary, windows, rules, executor):
         if indptr[-1] == 0:
             raise WordkinError(
                 "There are no pairs to count: no document has two kept words within one window. "
                 "Check what makes a document (unit), widen the window or lower min_count."
             )
-        facts = {"documents": len(corpus), "tokens": corpus.n_tokens}
-        counted.append(
-            Counts(words, frequencies, corpus.tokenizer, window, rules, list(blocks), indptr, facts)
+        counted[window] = Counts(
+            *vocabulary[:2], corpus.tokenizer, window, rules, blocks, indptr, facts
         )
-    for one in counted:
-        for other in counted:
-            mirrored = {one.window.side, other.window.side} == {"left", "right"}
-            if mirrored and one.window.size == other.window.size and not rules.cap_markers:
-                one.mirror = (
-                    other.blocks if one.window.weighting == other.window.weighting else None
-                )
-    return counted
-
-
-def _count_block(
-    rows: slice, stream: Stream, census: Census, window: Window, rules: Rules, markers: Array
-) -> tuple[RowBlock, Array]:
-    block = count_rows(find_places(rows, stream, census), stream, census, window)
-    if rules.cap_markers:
-        capped = np.isin(block.indices, markers)
-        block.data[capped] = np.minimum(block.data[capped], 1)
-    if not rules.diagonal:
-        block = block.where(block.indices != block.row_of_each_cell())
-    return block, np.diff(block.indptr)
+    for window, counts in counted.items():
+        if window.transposed() in counted and not rules.cap_markers:
+            counts.mirror = counted[window.transposed()].blocks
+    return [counted[window] for window in windows]

@@ -53,6 +53,12 @@ class Counts(WordIndexed):
         cell = self.matrix.data[first:last][self.matrix.indices[first:last] == column]
         return cell.sum().item()
 
+    def __add__(self, other: "Counts") -> "Counts":
+        """The counts of both corpora together; see `wordkin.merge`."""
+        from wordkin.counts.merging import merge
+
+        return merge([self, other]) if isinstance(other, Counts) else NotImplemented
+
     @property
     def n_cells(self) -> int:
         """How many cells are not zero."""
@@ -132,6 +138,12 @@ class Counts(WordIndexed):
             "data": Pieces(self.dtype, shape, (b.get().data for b in self.blocks)),
         }
         write_archive(path, "counts", record, arrays)
+
+    def export(self, path: PathLike, format: str) -> None:
+        """Write the counts for other tools; docs/formats.md lists the formats."""
+        from wordkin.counts.export import export_counts
+
+        export_counts(self, path, format)
 
     @staticmethod
     def from_archive(archive: Archive) -> "Counts":

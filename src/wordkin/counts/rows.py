@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 BLOCK_CELLS = 2_000_000
+_MOST_NARROW = np.iinfo(np.int32).max
 
 
 class RowBlock(NamedTuple):
@@ -61,4 +62,4 @@ class RowBlock(NamedTuple):
 
 def index_type(cells: int) -> type[np.signedinteger]:
     """The narrowest type that SciPy accepts for pointers to so many cells."""
-    return np.int32 if cells <= np.iinfo(np.int32).max else np.int64
+    return np.int32 if cells <= _MOST_NARROW else np.int64

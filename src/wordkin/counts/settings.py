@@ -1,7 +1,7 @@
 """The options of `wordkin.count`, checked once."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -51,6 +51,15 @@ class Window:
     def reach(self, longest: int) -> int:
         """The greatest distance that counts in documents of up to ``longest`` tokens."""
         return min(self.size or longest, longest)
+
+    def places(self, longest: int) -> int:
+        """How many places around a word count, at most."""
+        return self.reach(longest) * (2 if self.side == "both" else 1)
+
+    def transposed(self) -> "Window":
+        """The window whose counts are the transpose of this one's."""
+        sides: dict[Side, Side] = {"both": "both", "left": "right", "right": "left"}
+        return replace(self, side=sides[self.side])
 
     def scaled_weights(self, longest: int) -> Floats:
         """The weights of distances 1, 2, ... up to the reach, times the scale."""

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.runtime.arrays import Array
+from wordkin.runtime.arrays import Array, balanced_slices
+from wordkin.runtime.blocks import Held
+from wordkin.runtime.executor import Executor
 from wordkin.runtime.kernels import kernel
-from wordkin.text.corpus import TokenBlock
+from wordkin.text.corpus import Corpus, TokenBlock
 
 BREAK = -1
 
@@ -42,6 +44,37 @@ class Census(NamedTuple):
     """The most places between two breaks."""
     pairs_within: float
     """How many pairs whole-document windows would make."""
+
+
+def plan_streams(
+    corpus: Corpus, layout: Layout, reach: float, most_places: float, executor: Executor
+) -> list[tuple[list[Held[TokenBlock]], slice, bool]]:
+    """Divide a corpus into items for `make_stream`, with enough context for windows of ``reach``."""
+    blocks, extents = list(corpus.blocks), corpus.extents
+    parts = balanced_slices([e.tokens + 3 * e.breaks for e in extents], most_places)
+    lengths = [extent.tokens for extent in extents]
+    if layout.close_gaps and len(parts) > 1:
+        lengths = list(executor.map(_kept_tokens, blocks, layout))
+
+    def context(outwards: range) -> int:
+        covered = 0
+        for taken, block in enumerate(outwards, 1):
+            covered += lengths[block]
+            if covered >= reach or extents[block].breaks:
+                return taken
+        return len(outwards)
+
+    items = []
+    for part in parts:
+        first = part.start - context(range(part.start - 1, -1, -1))
+        last = part.stop + context(range(part.stop, len(blocks)))
+        centres = slice(part.start - first, part.stop - first)
+        items.append((blocks[first:last], centres, last == len(blocks)))
+    return items
+
+
+def _kept_tokens(block: TokenBlock, layout: Layout) -> int:
+    return int(np.count_nonzero(layout.rows[block.ids] != layout.size))
 
 
 def make_stream(

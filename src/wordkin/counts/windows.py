@@ -5,6 +5,8 @@ into one dense row, and read that out in column order. Rows are independent, so 
 cannot depend on how they are shared among threads or machines.
 """
 
+import functools
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from wordkin.counts.rows import RowBlock
 from wordkin.counts.settings import Window
 from wordkin.counts.stream import Census, Stream
 from wordkin.runtime.arrays import Array, offsets_of
-from wordkin.runtime.kernels import kernel
+from wordkin.runtime.kernels import kernel, kernel_helper
 from wordkin.runtime.primitives import prefetch, trailing_zeros
 
 u64 = np.uint64
@@ -28,6 +30,11 @@ class Places(NamedTuple):
     start: int
     offsets: Array
     places: Array
+
+    def part(self, rows: slice) -> "Places":
+        """The places of some of its rows."""
+        offsets = self.offsets[rows.start - self.start : rows.stop - self.start + 1]
+        return Places(rows.start, offsets, self.places)
 
 
 def find_places(rows: slice, stream: Stream, census: Census) -> Places:
@@ -49,23 +56,48 @@ def count_rows(places: Places, stream: Stream, census: Census, window: Window) -
     narrow = window.weighting == "flat" and pairs.max() <= np.iinfo(np.int32).max
     dtype = np.int32 if narrow else np.int64 if window.weighting == "flat" else np.float64
 
+    around = stream.rows, places.offsets, places.places, weights, left, right
+    count = functools.partial(_count_rows.sized(3 * pairs.sum()), *around)
+    return _accumulated(count, places.start, np.minimum(pairs, size), size, window, dtype)
+
+
+def add_rows(
+    rows: slice, pieces: Sequence[tuple[Array, RowBlock]], size: int, window: Window
+) -> RowBlock:
+    """The exact sum of pieces whose rows belong to the given rows of the whole matrix.
+
+    A piece's columns may be in any order, and column ``size`` is left out.
+    """
+    targets = np.concatenate([target for target, _ in pieces]) - rows.start
+    lengths = np.concatenate([np.diff(piece.indptr) for _, piece in pieces])
+    order, edges = np.argsort(targets, kind="stable"), offsets_of(lengths)
+    height = rows.stop - rows.start
+    indices = np.concatenate([piece.indices for _, piece in pieces], dtype=np.int32)
+    data = np.concatenate([piece.data for _, piece in pieces], dtype=np.float64)
+    if window.scale not in (None, 1):
+        np.rint(np.multiply(data, window.scale, out=data), out=data)
+    runs = offsets_of(np.bincount(targets, minlength=height)), edges[order], edges[order + 1]
+    add = functools.partial(_add_rows.sized(3 * len(data)), *runs, indices, data)
+    most = np.minimum(np.bincount(targets, lengths, height), size)
+    dtype = np.int64 if window.weighting == "flat" else np.float64
+    return _accumulated(add, rows.start, most, size, window, dtype)
+
+
+def _accumulated(
+    fill: Callable[..., int], start: int, most: Array, size: int, window: Window, dtype: type
+) -> RowBlock:
+    """The block that a kernel reads out of a dense row, given the most cells of each row."""
     # Pages that are never written cost nothing, and are given back below.
-    room = int(np.minimum(pairs, size).sum()) + 1
+    room = int(most.sum()) + 1
     indices, data = np.empty(room, np.int32), np.empty(room, dtype)
-    indptr = np.zeros(len(places.offsets), np.int64)
-    words = size // 64 + 1
-    scratch = (
-        np.zeros(size + 1),
-        np.empty(size + 2, np.uint32),
-        np.zeros(words + words // 64 + 1, u64),
-    )
-    cells = _count_rows.sized(3 * pairs.sum())(
-        stream.rows, places.offsets, places.places, weights, left, right,
-        float(window.scale or 1), *scratch, indptr, indices, data,
-    )  # fmt: skip
+    indptr = np.zeros(len(most) + 1, np.int64)
+    # The last entry of the dense row takes the words that have no column, and is never new.
+    sums, touched = np.append(np.zeros(size), 1.0), np.empty(size + 1, np.uint32)
+    bits = np.zeros(size // 64 + size // 4096 + 2, u64)
+    cells = fill(sums, touched, bits, float(window.scale or 1), indptr, indices, data)
     indices.resize(cells, refcheck=False)
     data.resize(cells, refcheck=False)
-    return RowBlock(places.start, indptr, indices, data)
+    return RowBlock(start, indptr, indices, data)
 
 
 @kernel
@@ -93,22 +125,17 @@ def _count_rows(
     weights: Array,
     left: int,
     right: int,
-    scale: float,
     sums: Array,
     touched: Array,
     bits: Array,
+    scale: float,
     indptr: Array,
     indices: Array,
     data: Array,
 ) -> int:
-    # The last entry of ``sums`` takes the words that have no row. ``bits`` has a bit for each
-    # column, then from ``upper`` on a bit for each word of those bits.
-    size = len(sums) - 1
-    upper = size // 64 + 1
     cells = 0
     for row in range(len(offsets) - 1):
         distinct = u64(0)
-        sums[size] = 1.0
         for occurrence in range(u64(offsets[row]), u64(offsets[row + 1])):
             coming = np.int64(places[occurrence + u64(_AHEAD)])
             prefetch(stream, coming - min(left, 15))
@@ -124,23 +151,62 @@ def _count_rows(
                     sums[u64(column)] = before + weights[distance]
                     touched[distinct] = column
                     distinct += u64(before == 0.0)
-
-        for entry in range(distinct):
-            word = u64(touched[entry]) >> u64(6)
-            bits[word] |= u64(1) << (u64(touched[entry]) & u64(63))
-            bits[u64(upper) + (word >> u64(6))] |= u64(1) << (word & u64(63))
-        for group in range(upper, len(bits)):
-            words, bits[group] = bits[group], 0
-            while words:
-                word = u64(64 * (group - upper) + trailing_zeros(words))
-                words &= words - u64(1)
-                columns, bits[word] = bits[word], 0
-                while columns:
-                    found = u64(64) * word + u64(trailing_zeros(columns))
-                    columns &= columns - u64(1)
-                    indices[u64(cells)] = found
-                    data[u64(cells)] = sums[found] / scale
-                    sums[found] = 0.0
-                    cells += 1
+        cells = _read_out(sums, touched[:distinct], bits, scale, indices, data, cells)
         indptr[row + 1] = cells
+    return cells
+
+
+@kernel
+def _add_rows(
+    offsets: Array,
+    starts: Array,
+    ends: Array,
+    columns: Array,
+    values: Array,
+    sums: Array,
+    touched: Array,
+    bits: Array,
+    scale: float,
+    indptr: Array,
+    indices: Array,
+    data: Array,
+) -> int:
+    cells = 0
+    for row in range(len(offsets) - 1):
+        distinct = u64(0)
+        for run in range(offsets[row], offsets[row + 1]):
+            for cell in range(u64(starts[run]), u64(ends[run])):
+                before = sums[u64(columns[cell])]
+                sums[u64(columns[cell])] = before + values[cell]
+                touched[distinct] = columns[cell]
+                distinct += u64(before == 0.0)
+        cells = _read_out(sums, touched[:distinct], bits, scale, indices, data, cells)
+        indptr[row + 1] = cells
+    return cells
+
+
+@kernel_helper
+def _read_out(
+    sums: Array, touched: Array, bits: Array, scale: float, indices: Array, data: Array, cells: int
+) -> int:
+    """Move the touched entries of a dense row, in order, to the cells from ``cells`` on."""
+    # There is a bit for each column, then from ``upper`` on a bit for each word of those bits.
+    upper = (len(sums) - 1) // 64 + 1
+    for entry in range(len(touched)):
+        word = u64(touched[entry]) >> u64(6)
+        bits[word] |= u64(1) << (u64(touched[entry]) & u64(63))
+        bits[u64(upper) + (word >> u64(6))] |= u64(1) << (word & u64(63))
+    for group in range(upper, len(bits)):
+        words, bits[group] = bits[group], 0
+        while words:
+            word = u64(64 * (group - upper) + trailing_zeros(words))
+            words &= words - u64(1)
+            columns, bits[word] = bits[word], 0
+            while columns:
+                column = u64(64) * word + u64(trailing_zeros(columns))
+                columns &= columns - u64(1)
+                indices[u64(cells)] = column
+                data[u64(cells)] = sums[column] / scale
+                sums[column] = 0.0
+                cells += 1
     return cells

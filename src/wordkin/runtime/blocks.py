@@ -1,9 +1,23 @@
-"""Where blocks are kept. A block is a named tuple of arrays and small values."""
+"""Where blocks are kept: in memory while they fit, and after that in a scratch file.
 
+A block is a named tuple of arrays and small values.
+"""
+
+import mmap
+import tempfile
+import threading
+import weakref
 from abc import ABC, abstractmethod
-from typing import Any, Generic, TypeVar
+from typing import IO, Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from wordkin.runtime.errors import WordkinError
 
 B = TypeVar("B")
+
+# The bytes of each block that any store holds in memory, by the id of its handle.
+_resident: dict[int, int] = {}
 
 
 class Held(ABC, Generic[B]):
@@ -12,6 +26,9 @@ class Held(ABC, Generic[B]):
     @abstractmethod
     def get(self) -> B:
         """The block, in this process's memory."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InMemory, (self.get(),)
 
 
 class InMemory(Held[B]):
@@ -23,17 +40,79 @@ class InMemory(Held[B]):
 
 
 class Store:
-    """Keeps the blocks of one step."""
+    """Keeps the blocks of one step, in memory as long as all stores hold under ``allowance``.
 
-    def __init__(self, memory: int) -> None:
-        self._memory = memory
+    The scratch file has no name, so the system removes it however the process ends, and as
+    soon as the last of its blocks is dropped.
+    """
+
+    def __init__(self, allowance: float) -> None:
+        self._allowance = allowance
+        self._lock = threading.Lock()
+        self._file: IO[bytes] | None = None
 
     def hold(self, block: B) -> Held[B]:
-        return InMemory(block)
+        fields: Any = block
+        size = sum(field.nbytes for field in fields if isinstance(field, np.ndarray))
+        if sum(_resident.copy().values()) + size > self._allowance:
+            try:
+                return _Spilled(self, type(block), [self._write(field) for field in fields])
+            except OSError as error:
+                raise WordkinError(
+                    f"Cannot write scratch files in {tempfile.gettempdir()}: {error.strerror}. "
+                    "Free some space, point TMPDIR at a larger disk, or allow more memory."
+                ) from error
+        held = InMemory(block)
+        _resident[id(held)] = size
+        weakref.finalize(held, _resident.pop, id(held))
+        return held
+
+    def _write(self, field: Any) -> Any:
+        if not isinstance(field, np.ndarray) or not field.size:
+            return field
+        with self._lock:
+            if self._file is None:
+                self._file = tempfile.TemporaryFile(prefix="wordkin-", buffering=0)  # noqa: SIM115
+                weakref.finalize(self, self._file.close)
+            start = self._file.seek(-self._file.seek(0, 2) % 64, 2)
+            unwritten = np.ascontiguousarray(field).reshape(-1).view(np.uint8)
+            while len(unwritten):
+                unwritten = unwritten[self._file.write(unwritten.data) :]
+        return _Written(start, start + field.nbytes, field.dtype, field.shape)
+
+    def _read(self, fields: list[Any]) -> list[Any]:
+        """Map the written fields. Their pages stop being resident when the arrays are dropped."""
+        written = [field for field in fields if isinstance(field, _Written)]
+        if self._file is None or not written:
+            return fields
+        first = written[0].start - written[0].start % mmap.ALLOCATIONGRANULARITY
+        length = written[-1].stop - first
+        pages = mmap.mmap(self._file.fileno(), length, access=mmap.ACCESS_COPY, offset=first)
+        return [
+            np.ndarray(f.shape, f.dtype, pages, f.start - first) if isinstance(f, _Written) else f
+            for f in fields
+        ]
 
 
-def resolved(value: Any) -> Any:
+class _Written(NamedTuple):
+    start: int
+    stop: int
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+
+
+class _Spilled(Held[B]):
+    def __init__(self, store: Store, kind: type[B], fields: list[Any]) -> None:
+        self._store, self._kind, self._fields = store, kind, fields
+
+    def get(self) -> B:
+        return self._kind(*self._store._read(self._fields))
+
+
+def resolved(value: Any, resolve: Any = lambda held: held.get()) -> Any:
     """``value`` with each handle in it, through plain lists and tuples, replaced by its block."""
     if isinstance(value, Held):
-        return value.get()
-    return type(value)(map(resolved, value)) if type(value) in (list, tuple) else value
+        return resolve(value)
+    if type(value) in (list, tuple):
+        return type(value)(resolved(item, resolve) for item in value)
+    return value

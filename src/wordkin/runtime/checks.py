@@ -10,6 +10,7 @@ from wordkin.runtime.errors import WordkinError
 MAX_TOKEN_LENGTH = 100_000
 MAX_WINDOW = 100_000
 MAX_DIM = 10_000
+MAX_CELLS_OF_ONE_DOCUMENT = 10**9
 MAX_DENSE_BYTES = 4 * 10**9
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from wordkin.runtime.blocks import Held, Store, resolved
 from wordkin.runtime.checks import check_integer
-from wordkin.runtime.memory import Memory, memory_budget
+from wordkin.runtime.memory import Budget, Memory, memory_budget
 
 B = TypeVar("B")
 R = TypeVar("R")
@@ -26,8 +26,7 @@ class Executor(Protocol):
     """
 
     threads: int
-    memory: int
-    """Bytes that one process may use."""
+    budget: Budget
 
     def __enter__(self) -> Self: ...
 
@@ -73,8 +72,9 @@ class Threads:
     """A pool of threads, open for the length of a ``with`` block."""
 
     def __init__(self, threads: int | None = None, memory: Memory = None) -> None:
-        self.threads = _cores() if threads is None else check_integer("threads", threads, most=4096)
-        self.memory = memory_budget(memory)
+        self.budget = memory_budget(memory)
+        wanted = _cores() if threads is None else check_integer("threads", threads)
+        self.threads = min(wanted, self.budget.most_threads)
 
     def __enter__(self) -> Self:
         _serial_blas.__enter__()
@@ -88,10 +88,11 @@ class Threads:
     def map(self, task: Callable[..., R], items: Iterable[Any], *shared: Any) -> Iterator[R]:
         """``task(item, *shared)`` for each item, in order, reading only a few items ahead."""
         shared = resolved(shared)
+        ahead = 4 * self.threads if isinstance(items, list) else self.threads + 1
         running: deque[Future[R]] = deque()
         for item in items:
             running.append(self._pool.submit(lambda item: task(resolved(item), *shared), item))
-            if len(running) > 2 * self.threads:
+            if len(running) > ahead:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
@@ -100,7 +101,7 @@ class Threads:
         self, task: Callable[..., tuple[B, R]], items: Iterable[Any], *shared: Any
     ) -> Iterator[tuple[Held[B], R]]:
         """`map` for tasks that return a block, which is kept, and a small note about it."""
-        store = Store(self.memory)
+        store = Store(self.budget.blocks)
 
         def make(*args: Any) -> tuple[Held[B], R]:
             block, note = task(*args)

@@ -1,0 +1,115 @@
+"""`merge`: adding up counts that were made apart."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from wordkin.counts.counts import Counts
+from wordkin.counts.rows import RowBlock
+from wordkin.counts.settings import END, START, Window
+from wordkin.counts.tasks import Special, cells_per_block
+from wordkin.counts.vocabulary import row_order
+from wordkin.counts.windows import add_rows
+from wordkin.runtime.arrays import Array, balanced_slices, offsets_of
+from wordkin.runtime.errors import WordkinError
+from wordkin.runtime.executor import Threads
+from wordkin.runtime.memory import Memory
+from wordkin.runtime.progress import track
+
+
+def merge(
+    counts: Iterable[Counts],
+    *,
+    min_count: int = 1,
+    threads: int | None = None,
+    memory: Memory = None,
+) -> Counts:
+    """Exactly the counts of the joined corpora, from counts made apart with the same settings.
+
+    The parts must keep every word, since a word that is rare in each may be common in all.
+    ``min_count`` prunes the sum instead.
+    """
+    parts = _checked(counts)
+    first = parts[0]
+    rules = replace(first.rules, min_count=min_count)
+    if rules.min_count > 1 and (rules.gaps == "close" or rules.vocabulary is not None):
+        raise WordkinError(
+            "min_count cannot prune counts made with closed gaps or a fixed vocabulary. "
+            "Leave it out, or count the joined text."
+        )
+    totals: Counter[str] = Counter()
+    for part in parts:
+        totals.update(dict(zip(part.words, part.frequencies.tolist(), strict=True)))
+    always = first.words if rules.vocabulary else [END, START] if rules.markers else []
+    words = list(dict.fromkeys([*always, *(w for w, n in totals.items() if n >= min_count)]))
+    frequencies = np.array([totals[word] for word in words], np.int64)
+    if rules.vocabulary is None:
+        order = row_order(words, frequencies, rules)
+        words, frequencies = [words[i] for i in order.tolist()], frequencies[order]
+
+    size, index = len(words), {word: row for row, word in enumerate(words)}
+    moves = [np.array([index.get(word, size) for word in part.words], np.int32) for part in parts]
+    lengths = np.concatenate([np.diff(part.indptr) for part in parts])
+    cells = np.bincount(np.concatenate(moves), lengths, size + 1)[:size]
+    sources = [
+        (block, move) for part, move in zip(parts, moves, strict=True) for block in part.blocks
+    ]
+    with Threads(threads, memory) as pool:
+        ranges = balanced_slices(cells, cells_per_block(cells.sum(), pool))
+        tasks = pool.keep(_gather, ranges, sources, size, first.window, Special.of(words, rules))
+        made = list(track(tasks, "Merging", len(ranges)))
+    if not any(lengths.any() for _, lengths in made):
+        raise WordkinError(f"min_count={min_count} leaves no pairs. Lower it.")
+    indptr = offsets_of(np.concatenate([lengths for _, lengths in made]))
+    facts = {name: sum(part.facts[name] for part in parts) for name in ("documents", "tokens")}
+    blocks = [block for block, _ in made]
+    return Counts(words, frequencies, first.tokenizer, first.window, rules, blocks, indptr, facts)
+
+
+def _checked(counts: Iterable[Counts]) -> list[Counts]:
+    parts = [counts] if isinstance(counts, Counts) else list(counts)
+    if not parts or not all(isinstance(part, Counts) for part in parts):
+        raise WordkinError("merge takes a list of Counts, from wordkin.count or wordkin.load.")
+    settings = [part.settings() | part.tokenizer.settings() for part in parts]
+    for name, value in settings[0].items():
+        if others := [other[name] for other in settings if other[name] != value]:
+            raise WordkinError(
+                f"Counts made with different settings do not add up: {name} is {value!r:.40} "
+                f"in one and {others[0]!r:.40} in another. Count them again alike."
+            )
+    rules = parts[0].rules
+    if rules.min_count > 1 or rules.max_words is not None:
+        raise WordkinError(
+            "Counts made with min_count or max_words do not add up, because each has lost other "
+            "words. Count the parts without them, and give min_count to merge."
+        )
+    if any("duplicates_dropped" in part.facts for part in parts):
+        raise WordkinError(
+            "Counts made with dedupe do not add up, because a document may be in several parts. "
+            "Count the parts without it, or count the joined text."
+        )
+    if parts[0].window.scale is None:
+        raise WordkinError(
+            "Harmonic weights add up exactly only in a window of 20 or less. "
+            "Count the parts with such a window or other weights, or count the joined text."
+        )
+    return parts
+
+
+def _gather(
+    rows: slice,
+    sources: Sequence[tuple[RowBlock, Array]],
+    size: int,
+    window: Window,
+    special: Special,
+) -> tuple[RowBlock, Array]:
+    """Some rows of the sum, from blocks that each come with the new row of each old one."""
+    pieces = []
+    for block, move in sources:
+        targets = move[block.rows]
+        wanted = np.flatnonzero((targets >= rows.start) & (targets < rows.stop))
+        piece = RowBlock.of(block.as_csr(len(move))[wanted])
+        pieces.append((targets[wanted], piece._replace(indices=move.take(piece.indices))))
+    return special.applied_to(add_rows(rows, pieces, size, window))
