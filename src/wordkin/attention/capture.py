@@ -21,6 +21,8 @@ with needs_extra("hf"):
 
 # float32 rounding moves a weight by less than this; a bias or a cap on the scores, by more.
 _TOLERANCE = 1e-3
+# The check holds every head's weights, which grow with the square of a passage's length.
+_CHECKED_TOKENS = 128
 
 
 class Inputs(NamedTuple):
@@ -59,6 +61,9 @@ transformers.AttentionMaskInterface.register("wordkin", eager_mask)
 class Head:
     """One attention head of a model, which is a name on the Hub or a folder."""
 
+    looks_ahead = True
+    """Whether a token's key can depend on the tokens after it."""
+
     def __init__(self, model: str, layer: int, head: int) -> None:
         self._name = model
         config = self._load(transformers.AutoConfig)
@@ -70,6 +75,8 @@ class Head:
         self.layer = check_integer(f"layer of {model}", layer, least=0, most=layers - 1)
         self.head = check_integer(f"head of {model}", head, least=0, most=heads - 1)
         self.tokenizer = self._load(transformers.AutoTokenizer)
+        if not self.tokenizer.is_fast:
+            raise self._refusal("its tokenizer cannot cut a text into passages")
         positions = getattr(config, "max_position_embeddings", self.tokenizer.model_max_length)
         self.max_length = min(positions, self.tokenizer.model_max_length)
         # Only safetensors: the older format is a pickle.
@@ -84,11 +91,13 @@ class Head:
             raise self._refusal(f"its files lack weights such as {missing[0]}")
 
     def verify(self, passages: Sequence[Ints]) -> None:
-        """Refuse the model unless the captured queries and keys give its own weights."""
-        attentions = getattr(
-            self._forward(passages, "eager", output_attentions=True), "attentions", None
-        )
+        """Refuse the model unless the captured queries and keys give its own weights.
+
+        The first passage must be the longest. The check also settles `looks_ahead`.
+        """
+        passages = [ids[:_CHECKED_TOKENS] for ids in passages]
         queries, keys, scale, visible = self.inputs(passages)
+        attentions = self._forward(passages, "eager", output_attentions=True).get("attentions")
         if not attentions or len(attentions) <= self.layer:
             raise self._refusal("it does not report attention weights to check against")
         own = attentions[self.layer][:, self.head].numpy()
@@ -98,6 +107,7 @@ class Head:
             raise self._refusal(
                 f"its queries and keys do not give its attention weights (off by {gap:.2g})"
             )
+        self.looks_ahead = any(layer[0].triu(1).any() for layer in attentions)
 
     def inputs(self, passages: Sequence[Ints]) -> Inputs:
         """Queries and keys (passages, longest, dim), after any rotation by position."""
@@ -115,19 +125,23 @@ class Head:
         real = np.arange(lengths.max()) < lengths[:, None]
         ids = np.full(real.shape, self.tokenizer.pad_token_id or 0)
         ids[real] = np.concatenate(passages)
-        self._model.set_attn_implementation(attention)
-        with torch.inference_mode():
-            mask = torch.from_numpy(real).long()
-            return self._model(input_ids=torch.from_numpy(ids), attention_mask=mask, **options)
+        mask = torch.from_numpy(real).long()
+        try:
+            self._model.set_attn_implementation(attention)
+            with torch.inference_mode():
+                return self._model(input_ids=torch.from_numpy(ids), attention_mask=mask, **options)
+        except (ValueError, TypeError, IndexError, RuntimeError) as error:
+            raise self._refusal(
+                f"it does not run with plain attention ({_first_line(error)})"
+            ) from error
 
     def _load(self, kind: Any, **options: Any) -> Any:
         try:
             return kind.from_pretrained(self._name, trust_remote_code=False, **options)
         except Exception as error:  # the Hub, the disk and each file format have their own
-            reason = str(error).strip().partition("\n")[0]
             raise WordkinError(
                 f"Cannot load the model {self._name!r}. Give a name on the Hugging Face Hub or a "
-                f"folder, with weights in safetensors. The reason given: {reason}"
+                f"folder, with weights in safetensors. The reason given: {_first_line(error)}"
             ) from error
 
     def _refusal(self, reason: str) -> WordkinError:
@@ -135,6 +149,10 @@ class Head:
             f"Cannot probe {self._name} (architecture {self._architecture}): {reason}. "
             "Models like GPT-2, BERT and Llama work."
         )
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 @contextmanager

@@ -50,7 +50,8 @@ def context_keys(
             "Use wordkin.train or wordkin.load."
         )
     splitting = {"tokenizer", "keep_case", "token_pattern", "sentences"}.intersection(reading)
-    if not (isinstance(source, Corpus) or splitting or vectors.tokenizer.kind == "whitespace"):
+    imported = vectors.frequencies is None  # such files do not say how their text was split
+    if not (isinstance(source, Corpus) or splitting or imported):
         reading["tokenizer"] = vectors.tokenizer
     with Threads(threads) as pool:
         corpus = as_corpus(source, pool, keep_text=False, **reading)

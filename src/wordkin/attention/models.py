@@ -1,8 +1,9 @@
 """Keys from one head of a Hugging Face model, grouped by token."""
 
 import itertools
-import os
+import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,7 +23,9 @@ from wordkin.text.sources import Source
 if TYPE_CHECKING:
     from wordkin.attention.capture import Head
 
-_BATCH_DOCUMENTS = 256
+# A tokenizer needs many times a text's size, so a long text is cut, before a space if possible.
+_PIECE = re.compile(r".{1,10000}(?=\s|\Z)|.{1,10000}", re.DOTALL)
+_BATCH_PIECES = 128
 _BATCH_TOKENS = 1024
 
 
@@ -55,7 +58,7 @@ def model_keys(
     with Threads(threads) as pool:
         corpus = as_corpus(source, pool, **reading)
     with quietly(pool.threads):
-        reader = Head(os.path.expanduser(model), layer, head)  # noqa: PTH111 (it may be a Hub name)
+        reader = Head(Path(model).expanduser().as_posix(), layer, head)
         tokenizer = reader.tokenizer
         length = check_integer("length", length, least=8, most=reader.max_length)
         spellings = [_single_tokens(word, tokenizer) for word in choice.named]
@@ -109,24 +112,28 @@ def _passages(corpus: Corpus, tokenizer: Any, length: int) -> tuple[Array, Array
 
 
 def _batches(texts: Iterator[str]) -> Iterator[list[str]]:
-    return iter(lambda: list(itertools.islice(texts, _BATCH_DOCUMENTS)), [])
+    pieces = (piece[0] for text in texts for piece in _PIECE.finditer(text))
+    return iter(lambda: list(itertools.islice(pieces, _BATCH_PIECES)), [])
 
 
 def _keys_at(places: Ints, ids: Ints, starts: Ints, reader: "Head") -> Floats:
     """The key at each place, from one pass over only the passages that hold one."""
     passage_of = np.searchsorted(starts, places, "right") - 1
+    columns, lengths = places - starts[passage_of], np.diff(starts)
     needed = np.unique(passage_of)
-    lengths = starts[needed + 1] - starts[needed]
-    order = np.argsort(-lengths, kind="stable")  # so that a batch needs little padding
-    needed, lengths = needed[order], lengths[order]
-    passages = [ids[starts[passage] : starts[passage + 1]] for passage in needed]
-    reader.verify([passages[0], passages[-1]])
+    extremes = needed[[lengths[needed].argmax(), lengths[needed].argmin()]]
+    reader.verify([ids[starts[i] : starts[i + 1]] for i in extremes])
+    if not reader.looks_ahead:  # then a passage can end at its last wanted token
+        lengths[:] = 0
+        np.maximum.at(lengths, passage_of, columns + 1)
 
+    needed = needed[np.argsort(-lengths[needed], kind="stable")]  # for little padding
+    passages = [ids[starts[passage] :][: lengths[passage]] for passage in needed]
     row_of = np.empty(len(starts), np.int64)
     row_of[needed] = np.arange(len(needed))
-    rows, columns = row_of[passage_of], places - starts[passage_of]
+    rows = row_of[passage_of]
     found, keys = [], []
-    batches = balanced_slices(lengths, _BATCH_TOKENS)
+    batches = balanced_slices(lengths[needed], _BATCH_TOKENS)
     for batch in track(batches, "Running the model", len(batches)):
         found.append(here := np.flatnonzero((batch.start <= rows) & (rows < batch.stop)))
         keys.append(reader.inputs(passages[batch]).keys[rows[here] - batch.start, columns[here]])

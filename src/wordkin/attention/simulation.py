@@ -214,15 +214,18 @@ def simulate_keys(
 def draw(
     keys: Keys, design: Design, beta: float, draws: int, seeds: tuple[int, int], pool: Threads
 ) -> Simulation:
-    """Attend to ``draws`` sets of keys. Different ``seeds`` give independent draws."""
+    """Attend to ``draws`` sets of keys. ``seeds`` is the user's seed and a stream within it."""
     check_dense("The weights", (check_integer("draws", draws), len(keys)), "Use fewer draws.")
-    seeds = check_integer("seed", seeds[0], least=0), seeds[1]
+    seed, stream = check_integer("seed", seeds[0], least=0), seeds[1]
     queries = design.queries(beta)
     # With the draws along the rows, every sum over keys or heads is one long vector operation.
     sample, weights = keys.score_sampler(queries), np.empty((len(keys), draws))
 
     def fill(block: slice) -> None:
-        scores = sample(np.random.default_rng([*seeds, block.start]), block.stop - block.start)
+        random = np.random.default_rng(
+            np.random.SeedSequence(seed, spawn_key=(stream, block.start))
+        )
+        scores = sample(random, block.stop - block.start)
         softmax(scores, axis=1).mean(axis=0, out=weights[:, block])
 
     pool.run(fill, slices(draws, max(_BLOCK_SCORES // (len(keys) * len(queries)), 64)))

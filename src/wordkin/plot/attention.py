@@ -50,13 +50,15 @@ def attention_cloud(simulation: Simulation, *, ax: "Axes | None" = None) -> "Axe
     for corner, name in zip(_CORNERS, labels.texts, strict=False):
         ax.text(corner[0], -0.11, f"v({name})", ha="center", va="top", color=INK, **labels.style)
     ax.text(0.5, 0.85, "other values", ha="center", color=MUTED, fontsize=9)
-    ax.legend(loc="upper right", frameon=False, fontsize=9, handletextpad=0.1, borderpad=0)
+    ax.legend(loc=(0.68, 0.6), frameon=False, fontsize=9, handletextpad=0.1, borderpad=0)
     ax.set(xlim=(-0.2, 1.2), ylim=(-0.2, 0.95), aspect="equal")
     ax.set_axis_off()
     return ax
 
 
-def attention_weights(simulation: Simulation, *, ax: "Axes | None" = None) -> "Axes":
+def attention_weights(
+    simulation: Simulation, *, colorbar: bool = True, ax: "Axes | None" = None
+) -> "Axes":
     """A heat map of the first draws' weights: the targets, then the keys that take most."""
     ax = get_axes(ax, width=6, height=3.5)
     shown = _foremost(simulation, _SHOWN_KEYS)
@@ -65,8 +67,9 @@ def attention_weights(simulation: Simulation, *, ax: "Axes | None" = None) -> "A
     labels = _labels(simulation, shown)
     ax.set_yticks(range(len(shown)), labels.texts, **labels.style)
     ax.set_xlabel("draw")
-    bar = ax.figure.colorbar(image, ax=ax, ticks=[0, 0.5, 1], label="weight", pad=0.02, aspect=30)
-    styled(bar.ax).spines["outline"].set_visible(False)
+    if colorbar:
+        bar = ax.figure.colorbar(image, ax=ax, ticks=[0, 0.5, 1], label="weight", aspect=30)
+        styled(bar.ax).spines["outline"].set_visible(False)
     return ax
 
 
@@ -106,7 +109,11 @@ def attention_overview(
     titles = as_labels(simulations)
     for cloud, weights, title, one in zip(*rows, titles.texts, simulations.values(), strict=True):
         attention_cloud(one, ax=panels[cloud]).set_title(title, fontsize=11, **titles.style)
-        attention_weights(one, ax=panels[weights])
+        attention_weights(one, colorbar=weights == rows[1][-1], ax=panels[weights])
+        if one.keys is probe.keys:
+            panels["errors"].set_title(
+                f"The keys of “{title}” at every β", fontsize=11, **titles.style
+            )
     attention_errors(probe, ax=panels["errors"])
     return panels
 
