@@ -6,12 +6,14 @@ nor map one, so those two steps are here. docs/formats.md describes the file.
 
 import json
 import math
+import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import safetensors
@@ -26,6 +28,7 @@ FORMAT_VERSION = 1
 _DTYPES = {"F64": "<f8", "I64": "<i8", "F32": "<f4", "I32": "<i4", "U32": "<u4", "U8": "|u1"}
 _CODES = {dtype: code for code, dtype in _DTYPES.items()}
 _MARK = b'{"__metadata__":{"wordkin":'
+_VERSION = re.compile(rb'"\{\\"format\\": (\d+)')
 _CHECKSUM_BYTES = 8
 
 
@@ -49,15 +52,14 @@ class Archive:
     def strings(self, name: str) -> list[str]:
         """The strings that `string_arrays` stored under ``name``."""
         text = self.arrays[f"{name}.text"].tobytes().decode("utf-8", "surrogatepass")
-        return [text[a:b] for a, b in pairwise(self.arrays[f"{name}.offsets"].tolist())]
+        offsets = self.arrays[f"{name}.offsets"]
+        if offsets[0] or offsets[-1] != len(text) or (offsets[1:] < offsets[:-1]).any():
+            raise ValueError(f"its {name} do not match their offsets.")
+        return [text[a:b] for a, b in pairwise(offsets.tolist())]
 
-    @contextmanager
-    def interpreting(self) -> Iterator[None]:
+    def interpreting(self) -> AbstractContextManager[None]:
         """Blame the file when its parts are missing or do not fit together."""
-        try:
-            yield
-        except (KeyError, IndexError, TypeError, ValueError) as error:
-            raise WordkinError(f"{self.path} is inconsistent: {error}") from error
+        return _blaming(self.path)
 
 
 def string_arrays(name: str, strings: Sequence[str]) -> dict[str, Array]:
@@ -76,7 +78,7 @@ def write_archive(
     # Widest elements first, so that every array is aligned when mapped.
     ordered = sorted(arrays.items(), key=lambda item: (-item[1].dtype.itemsize, item[0]))
     about = {"format": FORMAT_VERSION, "kind": kind, "record": record}
-    header: dict[str, Any] = {"__metadata__": {"wordkin": json.dumps(about, sort_keys=True)}}
+    header: dict[str, Any] = {"__metadata__": {"wordkin": _as_json(about)}}
     start = 0
     for name, array in [*ordered, ("checksum", np.empty(_CHECKSUM_BYTES, np.uint8))]:
         end = start + math.prod(array.shape) * array.dtype.itemsize
@@ -109,44 +111,66 @@ def read_archive(path: PathLike, kind: str | None = None) -> Archive:
     """Open a file after checking that it is whole and, if ``kind`` is given, of that kind."""
     path = Path(path).expanduser()
     try:
-        header, data_start = _checked_header(path)
-        about = json.loads(header.pop("__metadata__")["wordkin"])
+        # One handle serves the check and the map, though a save may replace the file meanwhile.
+        with path.open("rb") as file:
+            start = _check_whole(file, path)
+            contents = np.asarray(np.memmap(file, np.uint8, "c"))
     except OSError as error:
         raise WordkinError(f"Cannot read {path}: {error.strerror or error}.") from error
-    if about["format"] > FORMAT_VERSION:
-        raise WordkinError(
-            f"{path} is in format {about['format']}, newer than the format {FORMAT_VERSION} "
-            "that this wordkin reads. Upgrade wordkin to open it."
-        )
-    if kind not in (None, about["kind"]):
-        raise WordkinError(f"{path} holds {about['kind']}, but {kind} are needed here.")
-    data = np.asarray(np.memmap(path, np.uint8, "c", data_start))
-    archive = Archive(path, about["kind"], about["record"], {})
-    with archive.interpreting():
+    with _blaming(path):
+        header, data = json.loads(contents[8:start].tobytes()), contents[start:]
+        about = json.loads(header.pop("__metadata__")["wordkin"])
+        del header["checksum"]
+        archive = Archive(path, str(about["kind"]), dict(about["record"]), {})
         for name, entry in header.items():
             content = data[slice(*entry["data_offsets"])]
             archive.arrays[name] = content.view(_DTYPES[entry["dtype"]]).reshape(entry["shape"])
+    if kind not in (None, archive.kind):
+        raise WordkinError(f"{path} holds {archive.kind}, but {kind} are needed here.")
     return archive
 
 
-def _checked_header(path: Path) -> tuple[dict[str, Any], int]:
+def _check_whole(file: BinaryIO, path: Path) -> int:
+    """Check the version, the layout and the checksum; return where the arrays start."""
+    head = file.read(64)
+    if not is_archive(head):
+        raise WordkinError(f"{path} is not a file that wordkin saved.")
+    # The version comes first, because a later one may change everything after it.
+    version = _VERSION.match(head, 8 + len(_MARK))
+    if version and int(version[1]) > FORMAT_VERSION:
+        raise WordkinError(
+            f"{path} is in format {int(version[1])}, newer than the format {FORMAT_VERSION} "
+            "that this wordkin reads. Upgrade wordkin to open it."
+        )
     damaged = f"{path} is cut short or damaged. Copy it or make it again."
-    with path.open("rb") as file:
-        head = file.read(64)
-        if not is_archive(head):
-            raise WordkinError(f"{path} is not a file that wordkin saved.")
-        try:
-            safetensors.safe_open(path, "np")
-        except safetensors.SafetensorError as error:
-            raise WordkinError(damaged) from error
-        # Read rather than mapped, so that the check does not make the file resident.
-        file.seek(0)
-        checksum, left = xxhash.xxh3_64(), path.stat().st_size - _CHECKSUM_BYTES
-        while piece := file.read(min(left, 1 << 18)):
-            checksum.update(piece)
-            left -= len(piece)
-        if file.read() != checksum.digest():
-            raise WordkinError(damaged)
-        length = int.from_bytes(head[:8], "little")
-        file.seek(8)
-        return json.loads(file.read(length)), 8 + length
+    try:
+        safetensors.safe_open(path, "np")
+    except safetensors.SafetensorError as error:
+        raise WordkinError(damaged) from error
+    # Read rather than mapped, so that the check does not make the file resident.
+    file.seek(0)
+    checksum, left = xxhash.xxh3_64(), os.fstat(file.fileno()).st_size - _CHECKSUM_BYTES
+    while piece := file.read(min(left, 1 << 18)):
+        checksum.update(piece)
+        left -= len(piece)
+    if not version or file.read() != checksum.digest():
+        raise WordkinError(damaged)
+    return 8 + int.from_bytes(head[:8], "little")
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, ValueError) as error:
+        reason = f"it has no {error}." if type(error) is KeyError else error
+        raise WordkinError(f"{path} is inconsistent: {reason}") from error
+
+
+def _as_json(about: dict[str, Any]) -> str:
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.ndarray | np.generic):
+            return value.tolist()
+        raise WordkinError(f"Cannot save {value!r:.60}: use strings, numbers, lists and dicts.")
+
+    return json.dumps(about, default=plain)

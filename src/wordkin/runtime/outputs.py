@@ -15,17 +15,22 @@ PathLike = str | os.PathLike[str]
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
     """Refuse, before the long work, an output that cannot be written or that is an input."""
+    if not isinstance(path, str | os.PathLike):
+        raise WordkinError(f"An output must be a file name; got {path!r:.60}.")
     output = Path(path).expanduser()
-    if output.is_dir():
-        raise WordkinError(f"Cannot write {output}: it is a folder. Give a file name.")
-    if output.exists():
-        if not output.is_file() or not os.access(output, os.W_OK):
-            raise WordkinError(f"Cannot write {output}: it is read-only or not an ordinary file.")
-        if any(Path(source).exists() and output.samefile(source) for source in inputs):
-            raise WordkinError(f"The output {output} is also an input. Choose another name.")
-    if not output.parent.is_dir():
-        raise WordkinError(f"Cannot write {output}: there is no folder {output.parent}.")
     with _writing(output):
+        if output.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+            raise WordkinError(f"Cannot write {output}: it is a folder. Give a file name.")
+        if output.exists():
+            if not output.is_file() or not os.access(output, os.W_OK):
+                raise WordkinError(
+                    f"Cannot write {output}: it is read-only or not an ordinary file."
+                )
+            sources = (Path(source).expanduser() for source in inputs)
+            if any(source.exists() and output.samefile(source) for source in sources):
+                raise WordkinError(f"The output {output} is also an input. Choose another name.")
+        if not output.parent.is_dir():
+            raise WordkinError(f"Cannot write {output}: there is no folder {output.parent}.")
         probe = _temporary_beside(output.resolve())
         probe.touch()
         probe.unlink()

@@ -1,8 +1,11 @@
 """Finding a typed word among the rows of a matrix."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+import numpy as np
+
+from wordkin.runtime.arrays import Array
 from wordkin.runtime.errors import UnknownWordError, WordkinError, unknown_word
 from wordkin.text.tokenizer import Tokenizer
 
@@ -35,6 +38,11 @@ class WordIndexed:
         if row is None:
             raise self._unknown(word)
         return row
+
+    def rows_of(self, words: Iterable[str]) -> Array:
+        """The `row` of each word, or -1 if it has none."""
+        rows = map(self._find, words)
+        return np.array([-1 if row is None else row for row in rows], np.int64)
 
     def _find(self, word: str) -> int | None:
         row = self.index.get(word)

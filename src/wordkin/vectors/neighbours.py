@@ -1,6 +1,6 @@
 """Exact nearest rows by cosine. A row without a direction is nobody's neighbour."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +41,7 @@ def cosines(matrix: Array, scales: Array, queries: Array) -> Array:
     return scores
 
 
-def best_of(scores: Array, topn: int, excluded: Collection[int]) -> Nearest:
+def best_of(scores: Array, topn: int, excluded: Iterable[int]) -> Nearest:
     """The ``topn`` highest of one score for each row, which are overwritten."""
     scores[[row for row in excluded if row < len(scores)]] = -np.inf
     place = max(len(scores) - topn, 0)

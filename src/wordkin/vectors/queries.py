@@ -1,6 +1,8 @@
 """Questions about words and their cosines, with gensim's names and meanings."""
 
+import sys
 from collections.abc import Iterable
+from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -12,6 +14,7 @@ from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.text.indexed import WordIndexed
 from wordkin.vectors.neighbours import QUERIES_IN_A_TASK, Nearest, best_of, cosines, nearest
+from wordkin.vectors.sketch import Sketch
 
 Key = str | Array
 """A word, or a raw vector."""
@@ -21,6 +24,8 @@ Neighbours = list[tuple[str, float]]
 COSMUL_EPSILON = 1e-6
 # What is left when unit vectors cancel is rounding, and has no direction worth reporting.
 _CANCELLED = 1e-6
+# A smaller matrix stays in cache. A sketch costs some scans, and starting numba some more.
+_SKETCHED_CELLS, _SKETCH_SCANS, _START_UP_CELLS = 2_000_000, 30, 5 * 10**10
 
 
 class _Term(NamedTuple):
@@ -37,6 +42,7 @@ class Queries(WordIndexed):
     matrix: Array
     scales: Array
     """1 / length of each row, or 0 for a row of zeros."""
+    _scanned = 0
 
     def most_similar(
         self,
@@ -54,8 +60,13 @@ class Queries(WordIndexed):
         """
         terms = self._terms(positive, 1) + self._terms(negative, -1)
         matrix, scales, topn = self._searched(restrict_vocab, topn)
-        scores = cosines(matrix, scales, _direction(terms))
-        return self._named(best_of(scores, topn, [term.row for term in terms if term.row >= 0]))
+        query, own = _direction(terms), [term.row for term in terms if term.row >= 0]
+        if not self._wants_sketch(matrix, topn):
+            return self._named(best_of(cosines(matrix, scales, query), topn, own))
+        rows = self._sketch.candidates(query, topn + len(own), len(matrix))
+        scores = cosines(matrix[rows], scales[rows], query)
+        best = best_of(scores, topn, np.flatnonzero(np.isin(rows, own, kind="sort")))
+        return self._named(best._replace(rows=rows[best.rows]))
 
     def most_similar_cosmul(
         self,
@@ -165,6 +176,18 @@ class Queries(WordIndexed):
             check_integer("restrict_vocab", restrict_vocab)
         matrix, scales = self.matrix[:restrict_vocab], self.scales[:restrict_vocab]
         return matrix, scales, min(check_integer("topn", topn), len(matrix))
+
+    def _wants_sketch(self, searched: Array, topn: int) -> bool:
+        """Whether single queries have by now taken about as long as making a `Sketch` would."""
+        if searched.size < _SKETCHED_CELLS or topn > len(searched) // 100:
+            return False
+        self._scanned += searched.size
+        start_up = 0 if "numba" in sys.modules else _START_UP_CELLS
+        return self._scanned > _SKETCH_SCANS * self.matrix.size + start_up
+
+    @cached_property
+    def _sketch(self) -> Sketch:
+        return Sketch(self.matrix, self.scales)
 
     def _named(self, best: Nearest, most: float = 1.0) -> Neighbours:
         pairs = zip(best.rows.tolist(), best.scores.tolist(), strict=True)

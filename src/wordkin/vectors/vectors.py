@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,10 @@ from wordkin.runtime.outputs import PathLike
 from wordkin.text.tokenizer import Tokenizer
 from wordkin.vectors.neighbours import inverse_lengths
 from wordkin.vectors.queries import Queries
+
+if TYPE_CHECKING:
+    from wordkin.text.corpus import Corpus
+    from wordkin.text.sources import Source
 
 
 class Vectors(Queries):
@@ -68,6 +72,25 @@ class Vectors(Queries):
     def dim(self) -> int:
         return self.matrix.shape[1]
 
+    def document_vectors(
+        self,
+        source: "Source | Corpus",
+        *,
+        weighting: Literal["frequency", "flat"] = "frequency",
+        threads: int | None = None,
+        **reading: Any,
+    ) -> Array:
+        """One row for each document: the weighted mean of its known words' unit vectors.
+
+        A word that makes up a share p of the corpus weighs 0.001 / (0.001 + p); all weigh the same
+        if ``weighting`` is "flat" or `frequencies` are unknown. A document without a known word
+        gets zeros. ``source`` and ``reading`` are as for `wordkin.read`, and text is split as the
+        corpus was.
+        """
+        from wordkin.vectors.documents import document_vectors
+
+        return document_vectors(self, source, weighting, threads, reading)
+
     def summary(self) -> dict[str, Any]:
         """The size of the vectors, and what is known of how they were made."""
         sizes = {"vocabulary": len(self), "dimensions": self.dim}
@@ -85,6 +108,37 @@ class Vectors(Queries):
         if self.frequencies is not None:
             arrays["frequencies"] = self.frequencies
         write_archive(path, "vectors", record, arrays)
+
+    def export(
+        self,
+        path: PathLike,
+        format: str | None = None,
+        *,
+        spaces: str | None = None,
+        newlines: bool = True,
+        threads: int | None = None,
+    ) -> None:
+        """Write the words and every digit of their vectors for other tools.
+
+        Args:
+            path: The file. A name that ends in .gz, .bz2, .xz or .zst is compressed.
+            format: "word2vec-text", "word2vec-binary" or "glove". By default .txt and .vec are the
+                first, and .bin is the second.
+            spaces: What replaces a space or newline inside a word, which is otherwise an error.
+            newlines: End each binary row with a newline, as word2vec does and gensim does not.
+            threads: How many threads to use; by default, one for each core.
+        """
+        from wordkin.vectors.formats.writing import write_foreign
+
+        write_foreign(
+            self.words,
+            self.matrix,
+            path,
+            format=format,
+            spaces=spaces,
+            newlines=newlines,
+            threads=threads,
+        )
 
     @staticmethod
     def from_archive(archive: Archive) -> "Vectors":

@@ -1,0 +1,108 @@
+"""A document's vector: the weighted mean of its words' unit vectors."""
+
+import inspect
+from collections.abc import Iterable, Mapping
+from io import IOBase
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wordkin.runtime.arrays import Array, balanced_slices
+from wordkin.runtime.checks import check_choice, check_dense
+from wordkin.runtime.errors import WordkinError
+from wordkin.runtime.executor import Threads
+from wordkin.text.corpus import Corpus
+from wordkin.text.reading import as_corpus
+from wordkin.text.sources import Source
+from wordkin.text.sources.documents import is_missing, is_token_list
+from wordkin.text.tokenizer import Tokenizer, make_tokenizer
+
+if TYPE_CHECKING:
+    from wordkin.vectors.vectors import Vectors
+
+# A word that makes up this share of the corpus counts half (Arora, Liang and Ma 2017).
+_HALF_WEIGHT_SHARE = 1e-3
+_TASK_TOKENS = 100_000
+_TOKENIZER_OPTIONS = inspect.signature(make_tokenizer).parameters.keys()
+
+
+def document_vectors(
+    vectors: "Vectors",
+    source: Source | Corpus,
+    weighting: str,
+    threads: int | None,
+    reading: dict[str, Any],
+) -> Array:
+    """See `Vectors.document_vectors`."""
+    check_choice("weighting", weighting, ["frequency", "flat"])
+    if _is_sequence_of_documents(source):
+        source = list(source)  # type: ignore[arg-type]
+        given = [document for document in source if not is_missing(document)]
+        if given and not is_token_list(given[0]):
+            reading = _with_tokenizer(vectors, reading)
+        # The reader refuses a corpus without words, but a batch of empty documents is no mistake.
+        if not any(_has_words(document, reading) for document in given):
+            return np.zeros((len(source), vectors.dim), np.float32)
+    elif not isinstance(source, Corpus):
+        reading = _with_tokenizer(vectors, reading)
+    with Threads(threads) as pool:
+        corpus = as_corpus(source, pool, keep_text=False, **reading)
+        shape = (len(corpus), vectors.dim)
+        check_dense("These document vectors", shape, "Give the documents in batches.", itemsize=4)
+        means = np.empty(shape, np.float32)
+        rows = vectors.rows_of(corpus.words)
+        weights = np.where(rows >= 0, _weights(vectors, weighting)[rows], 0)
+        ids, offsets = corpus.ids, corpus.offsets
+
+        def fill(part: slice) -> None:
+            edges = offsets[part.start : part.stop + 1]
+            tokens = ids[edges[0] : edges[-1]]
+            cells = (weights[tokens], np.maximum(rows[tokens], 0), edges - edges[0])
+            bags = csr_array(cells, shape=(len(edges) - 1, len(vectors)))
+            # Repeats are added in float64, so that a long document loses nothing to rounding.
+            bags.sum_duplicates()
+            totals = np.repeat(bags.sum(1), np.diff(bags.indptr))
+            bags.data *= vectors.scales[bags.indices] / np.where(totals > 0, totals, 1)
+            means[part] = bags.astype(np.float32) @ vectors.matrix
+
+        pool.run(fill, balanced_slices(np.diff(offsets) + 1, _TASK_TOKENS))
+    return means
+
+
+def _weights(vectors: "Vectors", weighting: str) -> Array:
+    counts, usable = vectors.frequencies, vectors.scales > 0
+    if weighting == "flat" or counts is None or not counts.any():
+        return usable.astype(np.float64)
+    return usable * _HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + counts / counts.sum())
+
+
+def _is_sequence_of_documents(source: object) -> bool:
+    others = str | bytes | Mapping | IOBase
+    return isinstance(source, Iterable) and not (
+        isinstance(source, others) or hasattr(source, "columns")
+    )
+
+
+def _with_tokenizer(vectors: "Vectors", reading: dict[str, Any]) -> dict[str, Any]:
+    """The options of reading, with the vectors' own tokenizer unless another is described."""
+    tokenizer = vectors.tokenizer
+    if reading.keys() & _TOKENIZER_OPTIONS:
+        return reading
+    if "imported_from" in vectors.facts:
+        # The file does not say how its text was split, but its words show whether case was kept.
+        cased = sum(word[:1].isupper() for word in vectors.words) > len(vectors) / 100
+        tokenizer = Tokenizer("words", keep_case=cased)
+    elif tokenizer.kind == "custom" and tokenizer.segmenter is None:
+        raise WordkinError(
+            "These vectors come from ready tokens or from a tokenizer function, which is never "
+            'saved. Give lists of tokens, or give tokenizer: that function, or "whitespace".'
+        )
+    return reading | {"tokenizer": tokenizer}
+
+
+def _has_words(document: Any, reading: dict[str, Any]) -> bool:
+    if isinstance(document, str):
+        options = {name: reading[name] for name in reading.keys() & _TOKENIZER_OPTIONS}
+        return bool(make_tokenizer(**options)(document))
+    return not (isinstance(document, list | tuple) and not document)

@@ -1,0 +1,1 @@
+"""Other tools' vector files: word2vec text and binary, and GloVe text."""
