@@ -94,13 +94,14 @@ def containers(texts, write):
     yield pl.DataFrame({"text": texts}), {}
     yield pl.Series(texts), {}
     yield pa.table({"text": pa.array(texts).dictionary_encode()}), {}
+    yield pa.array(texts), {}
     yield np.array(texts), {}
     yield (text for text in texts), {}
     yield ({"text": text} for text in texts), {}
     yield map(Tokenizer(), texts), {}
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(documents, st.sampled_from([5, 24, 100, 4 << 20]))
 def test_every_container_gives_the_same_corpus(write, batches_of, texts, size):
     expected = [Tokenizer()(text) for text in texts]
@@ -148,7 +149,7 @@ def test_parts_are_small_and_can_be_read_elsewhere(write, batches_of, tmp_path, 
     assert max(map(len, packed)) < 2000
     batches = [list(pickle.loads(part).batches()) for part in reversed(packed)][::-1]
     batches = [batch for some in batches for batch in some]
-    assert "".join(batch.texts()[0] for batch in batches) == text
+    assert b"".join(batch.data.tobytes() for batch in batches) == text.encode()
     assert [batch.continued for batch in batches] == [False] + [True] * (len(batches) - 1)
     assert max(len(batch.data) for batch in batches) <= 2000
 

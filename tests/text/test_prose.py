@@ -6,10 +6,14 @@ import textwrap
 import threading
 from pydoc_data.topics import topics
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import wordkin
 from wordkin import WordkinError, WordkinWarning
+from wordkin.text.sources import marks
 
 PARAGRAPHS = [
     " ".join(paragraph.split())
@@ -67,6 +71,14 @@ def test_windows_stay_within_the_unit_and_the_file(write, either_size, unit, exp
     assert (counts["b", "c"], counts["d", "e"], counts["f", "g"]) == (expected, unit == "file", 0)
 
 
+def test_a_tokenizer_sees_whole_documents_without_their_line_ends(write, either_size):
+    texts = ["oil and gas " * 9 + "rose", "coal fell"]
+    corpus = wordkin.read(
+        write("a.txt", "\r\n\r\n".join([*texts, ""])), tokenizer=lambda text: [text]
+    )
+    assert list(corpus.words) == texts
+
+
 def test_the_end_of_a_long_line_is_counted(write, batches_of):
     batches_of(1000)
     path = write("long.txt", "filler " * 10_000 + "tail end " * 50)
@@ -109,6 +121,13 @@ def test_globs_and_names_that_look_like_them(write, tmp_path):
     assert list(wordkin.read([first, tmp_path / "**/*.txt"]).texts()) == ["oil", "gas"]
     with pytest.raises(WordkinError, match="no file that matches"):
         wordkin.read(tmp_path / "*.csv")
+
+
+@given(st.lists(st.sampled_from([0, 9, 10, 11, 13, 0x8A, 0x8D, 255])).map(bytes))
+def test_line_ends_are_found_eight_bytes_at_a_time(monkeypatch, data):
+    monkeypatch.setattr(marks, "_KERNEL_FROM", 0)
+    found = marks.places_of(np.frombuffer(data, np.uint8), 10, 13)
+    assert found.tolist() == [place for place, byte in enumerate(data) if byte in (10, 13)]
 
 
 def test_a_pipe_is_read_once(tmp_path):

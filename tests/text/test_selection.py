@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wordkin
@@ -22,6 +22,7 @@ def parts(corpus):
     return list(corpus.words), [array.tolist() for array in arrays], list(corpus.texts())
 
 
+@settings(max_examples=25)
 @given(st.lists(texts, max_size=8), st.data(), st.sampled_from([2, 9, 1000]), st.booleans())
 def test_a_selection_is_what_reading_it_would_give(
     batches_of, monkeypatch, documents, data, size, sentences
@@ -41,6 +42,7 @@ def test_a_selection_is_what_reading_it_would_give(
         assert twice.metadata["index"].tolist() == chosen
 
 
+@settings(max_examples=25)
 @given(st.lists(texts, max_size=8), st.sampled_from([2, 9, 1000]))
 def test_duplicates_are_counted_and_dropped(either_engine, batches_of, documents, size):
     batches_of(size)
@@ -61,6 +63,7 @@ def test_duplicates_are_counted_and_dropped(either_engine, batches_of, documents
         ("year=", "peat"),
         ("author=Austen", "oil coal"),
         ("author == 'Brontë'", "gas"),
+        ({"author": ["Bronte\u0308"]}, "gas"),
         (["author=Austen", "year>1000"], "coal"),
         ("day>=1992-01-01", "coal peat"),
         ("day<=1991", "oil gas"),

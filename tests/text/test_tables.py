@@ -50,6 +50,7 @@ def test_spreadsheet_exports(write, either_size, content, name):
     [
         ("text\noil, gas\ncoal, peat\nwood, dung\n", ["oil, gas", "coal, peat", "wood, dung"]),
         ("Answer\noil, gas\ncoal, peat\nwood, dung\n", ["oil, gas", "coal, peat", "wood, dung"]),
+        ("sep=,\r\nAnswer\r\noil\r\n", ["oil"]),
         ("text\noil\n\ngas\ntext\n", ["oil", "gas", "text"]),
         ('My notes\n\ntext\n"oil, gas"\n""\ncoal\n', ["oil, gas", "", "coal"]),
         ('id,text\n1,a 5" nail\n2,a 6" nail\n3,"x\ny"\n', ['a 5" nail', 'a 6" nail', "x\ny"]),
@@ -107,6 +108,8 @@ def test_a_missing_header_loses_no_row(write):
         ({"title": ONE, "Text": ONE + TWO}, "Text"),
         ({"year": "1990", "said": "oil"}, "said"),
         ({"url": "https://example.org/a/long/address", "said": "石油价格再次上涨了"}, "said"),
+        ({"label": "pos", "review": "good"}, "review"),
+        ({"product": ONE, "comment": "good"}, None),
         ({"question": ONE, "answer": TWO}, None),
         ({"title": ONE, "body": TWO}, None),
         ({"year": "1990", "price": "3.5"}, None),

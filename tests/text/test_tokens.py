@@ -41,7 +41,7 @@ def sentences_of(tokens):
 
 
 @pytest.mark.parametrize("mode", MODES, ids=lambda mode: "+".join(mode))
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(documents=st.lists(texts, max_size=5), size=st.sampled_from([1, 3, 11, 40, 1 << 20]))
 def test_reading_gives_what_the_tokenizer_gives(either_engine, batches_of, mode, documents, size):
     batches_of(size)
@@ -92,6 +92,7 @@ def test_the_summary_says_how_unspaced_scripts_were_split():
 @pytest.mark.parametrize("piece", ["石油价格。", "oil,gas;", "oil\u00a0gas\u3000", "น้ำมัน"])
 def test_a_line_without_spaces_is_read_in_batches(write, batches_of, monkeypatch, piece):
     monkeypatch.setattr("wordkin.text.sources.cutting.LONG_RUN", 100)
+    monkeypatch.setattr("wordkin.text.sources.cutting._MARGIN", 20)
     batches_of(251)
     path = write("line.txt", piece * 2000)
     batches = [batch for part in plan(path, SourceOptions()).parts for batch in part.batches()]

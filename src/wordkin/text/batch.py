@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -19,7 +18,7 @@ BATCH_BYTES = 4 << 20
 class Origin(NamedTuple):
     """Where a batch's bytes stand in a file, once that is decompressed."""
 
-    path: Path
+    path: str
     start: int
     stamp: tuple[int, int] | None = None
     """The file's size and time of change, if the bytes can be read from it again."""
@@ -50,6 +49,8 @@ class Batch:
     continued: bool = False
     origin: Origin | None = None
     notes: Notes = field(default_factory=Notes)
+    padded: bool = False
+    """Whether the documents come with the line ends and blank lines of a text file."""
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
@@ -60,8 +61,11 @@ class Batch:
     def texts(self) -> list[str]:
         """The documents, or an error that names the place of a byte that is not UTF-8."""
         data = self.data.tobytes()
-        decoded(data, self.origin or Origin(Path("The text"), 0))
-        return [data[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
+        decoded(data, self.origin or Origin("The text", 0))
+        texts = [data[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
+        if self.padded:
+            return [text.strip().replace("\r\n", "\n").replace("\r", "\n") for text in texts]
+        return texts
 
 
 @dataclass(frozen=True)

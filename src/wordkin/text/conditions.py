@@ -2,6 +2,7 @@
 
 import operator
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -77,6 +78,8 @@ def _test(cells: "Series[Any]", condition: Condition) -> "Series[Any]":
     compare = _COMPARISONS[comparison]
     if cells.dtype == "category":
         cells = cells.astype(object).infer_objects()
+    if not str(value).isascii():
+        cells = cells.map(_composed)
     if isinstance(value, Collection) and not isinstance(value, str):
         return cells.isin([_comparable(cells, item) for item in value])
     if value is None or (isinstance(value, str) and not value):
@@ -103,7 +106,11 @@ def _comparable(cells: "Series[Any]", value: Any) -> Any:
     if kind == "date" and not _is_number(value):
         return pd.Timestamp(value).date()
     is_numeric = kind in ("integer", "floating", "mixed-integer-float", "decimal")
-    return pd.to_numeric(value) if is_numeric else value
+    return pd.to_numeric(value) if is_numeric else _composed(value)
+
+
+def _composed(value: Any) -> Any:
+    return unicodedata.normalize("NFC", value) if isinstance(value, str) else value
 
 
 def _is_number(text: str) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -57,8 +56,8 @@ class Corpus:
     originals: Originals = field(default_factory=Originals)
     facts: dict[str, Any] = field(default_factory=dict)
     """What reading found and chose, for `summary`."""
-    inputs: Sequence[Path] = ()
-    """The files that were read."""
+    inputs: Sequence[str] = ()
+    """The absolute paths of the files that were read."""
     rows: Metadata | None = None
     read_as: Array | None = None
     """Each document's number when it was read, if this corpus is a selection from another."""

@@ -93,6 +93,8 @@ class Metadata:
         joined = pd.concat(frames) if frames else pd.DataFrame()
         for name in untyped:
             joined[name] = _typed(joined[name])
+            if name.isdigit() and joined[name].isna().all():  # from a separator that ends each row
+                del joined[name]
         return joined
 
 

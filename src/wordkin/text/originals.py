@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
+from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -79,7 +80,8 @@ class Originals:
         if isinstance(stretch.text, int):
             return self._spool.read(stretch.text + start, stop - start)
         assert isinstance(stretch.text, Origin)
-        path, first, stamp = stretch.text
+        name, first, stamp = stretch.text
+        path = Path(name)
         try:
             status = path.stat()
             if (status.st_size, status.st_mtime_ns) == stamp:

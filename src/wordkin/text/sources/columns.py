@@ -11,6 +11,7 @@ from wordkin.text.sources.options import SourceOptions
 SAMPLE_ROWS = 1000
 
 _MOST_TITLE_ROWS = 30
+_LABEL_WORDS = 4
 _USUAL_NAMES = ("text", "content", "body", "document", "review", "sentence", "comment", "message")
 
 
@@ -85,13 +86,12 @@ def text_column(sample: Mapping[str, Sequence[Any]], column: str | None, table: 
     lengths = {name: _mean_words(texts[name]) for name in worded}
     longest = max(lengths.values(), default=0)
     # A name or a label is a few words at most, and much shorter than the text beside it.
-    prose = [name for name in worded if lengths[name] > min(3.0, longest / 2)]
+    prose = [name for name in worded if lengths[name] > min(_LABEL_WORDS, longest / 2)]
+    usual = [name for name in worded if folded(name) in _USUAL_NAMES]
     for candidates in (
         [name for name in sample if folded(name) == "text" and (name in prose or not texts[name])],
-        prose,
-        [name for name in prose if folded(name) in _USUAL_NAMES and lengths[name] == longest]
-        if sum(lengths[name] > 3 for name in prose) < 2
-        else [],
+        list({*prose, *usual}),
+        usual if longest <= _LABEL_WORDS else [],
         list(sample),
     ):
         if len(candidates) == 1:

@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 # More bytes than any token may have.
 LONG_RUN = 4 * MAX_TOKEN_LENGTH + 8
+_MARGIN = 1024
 
 _LAST_WORD = re.compile(rb"(?s).*[ \t\r\n](?=[^\0- ])")
 _VISIBLE = re.compile(rb"[^\0- ]")
@@ -36,7 +37,7 @@ def groups(items: Iterable[T], size: int, cost: Callable[[Any], int] = len) -> I
 
 def inner_cut(data: bytes) -> int:
     """The last place between two tokens of one document, or 0. It is never at a space."""
-    if not (first := _VISIBLE.search(data)):
+    if not (first := _VISIBLE.search(data, max(len(data) - LONG_RUN - _MARGIN, 0))):
         return 0
     match = _LAST_WORD.match(data, first.start())
     start = match.end() if match else first.start()
@@ -62,6 +63,8 @@ def divided(batch: Batch, options: SourceOptions) -> Iterator[Batch]:
             continue
         yield replace(batch, data=data[:cut], offsets=np.append(offsets[: max(last, 1)], cut))
         origin = origin and origin._replace(start=origin.start + cut)
-        batch = Batch(data[cut:], np.maximum(offsets[last:] - cut, 0), not last, origin)
+        batch = Batch(
+            data[cut:], np.maximum(offsets[last:] - cut, 0), not last, origin, padded=batch.padded
+        )
         step = options.batch_bytes
     yield batch

@@ -7,6 +7,7 @@ Arrow refuses, Python's strict reader takes over: it reads what can be read and 
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,8 +23,9 @@ from wordkin.text.batch import decoded
 from wordkin.text.sources.cells import Rows, grid_rows, grid_table
 from wordkin.text.sources.columns import SAMPLE_ROWS, Heading, find_heading, header_row, names_text
 from wordkin.text.sources.cutting import groups
+from wordkin.text.sources.marks import count_lines, places_of
 from wordkin.text.sources.options import SourceOptions
-from wordkin.text.sources.streams import Window, count_lines
+from wordkin.text.sources.streams import Window
 
 _SAMPLE_BYTES = 256 << 10
 _NO_DELIMITER = "\x1f"  # a table of one column, in which commas are text
@@ -33,16 +35,19 @@ _QUOTE = ord('"')
 def read_delimited(window: Window, options: SourceOptions, tabs: bool) -> Iterator[Rows]:
     """The rows below the header."""
     csv.field_size_limit(2**31 - 1)
+    if hint := re.match(rb"sep=.\s*[\r\n]", window.fill(8)):  # a line meant for Excel
+        window.drop(hint.end())
     lines = _first_lines(window)
     if not any(map(str.strip, lines)):
         return
     delimiter = _delimiter(lines, "\t,;|" if tabs else ",;\t|", options)
     rows, ends = _sample(lines, delimiter)
-    heading = find_heading(rows, options, str(window.origin.path))
+    heading = find_heading(rows, options, window.origin.path)
     line = ends[heading.rows - 1] if heading.rows else 0
     spaced = line > 0 and f"{delimiter} " in lines[line - 1]
     dialect = {"delimiter": delimiter, "skipinitialspace": spaced}
     window.drop(len("".join(lines[:line]).encode()))
+    line += bool(hint)
     while window.data or not window.final:
         cut, quoted = _paired_stretch(window, delimiter), True
         if cut is None and delimiter == "\t":  # much TSV gives quotes no meaning
@@ -105,7 +110,7 @@ def _paired_stretch(window: Window, delimiter: str) -> int | None:
     edges[list(f'"\r\n{delimiter}'.encode())] = True
     while True:
         data = np.frombuffer(window.data, np.uint8)
-        quotes = np.flatnonzero(data == _QUOTE)
+        quotes = places_of(data, _QUOTE, _QUOTE)
         opening, closing = quotes[::2], quotes[1::2]
         outside = np.concatenate([opening[opening > 0] - 1, closing[closing < len(data) - 1] + 1])
         if not edges[data[outside]].all():

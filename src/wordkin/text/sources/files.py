@@ -1,10 +1,14 @@
 """Finding the files that some paths name, and telling what each one is."""
 
+# Paths are strings here: pathlib takes longer over a small file than reading it does.
+# ruff: noqa: PTH109, PTH110, PTH111, PTH112, PTH116, PTH118, PTH207
+
 import glob
 import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from io import FileIO
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -45,44 +49,43 @@ def as_path(name: str | os.PathLike[str]) -> Path:
     """A name as a path. An empty one is refused, since `Path` takes it for the current folder."""
     if not os.fspath(name):
         raise WordkinError("The name of the input is empty. Give a file, a folder or a glob.")
-    return Path(os.path.expanduser(name))  # noqa: PTH111  (leaves "~word" as it is)
+    return Path(os.path.expanduser(name))
 
 
 def find_files(items: Iterable[Any], options: SourceOptions) -> Found:
     """Expand paths and binary streams. A file that is named twice is read once."""
-    found, seen = Found([], [], []), set()
+    found, seen, here = Found([], [], []), set(), os.getcwd()
     for item in items:
         if not isinstance(item, str | os.PathLike):
             found.files.append(_stream(item, options))
             continue
-        for path, named in _expanded(as_path(item), found.hidden):
-            with reading(path):
-                status = path.stat()
-                if (identity := (status.st_dev, status.st_ino or path)) not in seen:
-                    seen.add(identity)
-                    file = _examined(path, status, options)
-                    if named or (file.format != "binary" and file.stamp):
-                        found.files.append(file)
-                    else:
-                        found.not_text.append(str(path))
+        for name, outright in _expanded(str(as_path(item)), found.hidden):
+            path = os.path.join(here, name)
+            if (normal := os.path.normpath(path)) not in seen:
+                seen.add(normal)
+                file = _examined(path, options)
+                if outright or (file.format != "binary" and file.stamp):
+                    found.files.append(file)
+                else:
+                    found.not_text.append(name)
     return found._replace(files=_with_names(found.files))
 
 
-def _expanded(path: Path, hidden: list[str]) -> Iterator[tuple[Path, bool]]:
+def _expanded(path: str, hidden: list[str]) -> Iterator[tuple[str, bool]]:
     """Each file, and whether the user named it outright."""
-    if os.path.isdir(path):  # noqa: PTH112  (Path's methods raise on a long sentence)
+    if os.path.isdir(path):
         yield from ((file, False) for file in _walk(path, hidden, set()))
-    elif os.path.exists(path):  # noqa: PTH110
+    elif os.path.exists(path):
         yield path, True
     else:
-        for match in _matches(str(path)):
+        for match in _matches(path):
             yield from ((file, False) for file, _ in _expanded(match, hidden))
 
 
-def _matches(pattern: str) -> list[Path]:
+def _matches(pattern: str) -> list[str]:
     may_be_a_name = len(pattern) < 4096 and not re.search("[\n\0]", pattern)
-    matches = glob.glob(pattern, recursive=True) if may_be_a_name else []  # noqa: PTH207
-    if paths := sorted(filter(Path.exists, map(Path, matches))):
+    matches = glob.glob(pattern, recursive=True) if may_be_a_name else []
+    if paths := sorted(filter(os.path.exists, matches)):
         return paths
     if not may_be_a_name or (" " in pattern and not re.search(r"\.\w{1,8}$|^\S*[/\\]", pattern)):
         raise WordkinError(
@@ -95,8 +98,8 @@ def _matches(pattern: str) -> list[Path]:
     raise WordkinError(f"There is no file {what} {pattern}. Check the name.")
 
 
-def _walk(folder: Path, hidden: list[str], visited: set[Path]) -> Iterator[Path]:
-    if (real := folder.resolve()) in visited:  # a link that leads back
+def _walk(folder: str, hidden: list[str], visited: set[str]) -> Iterator[str]:
+    if (real := os.path.realpath(folder)) in visited:  # a link that leads back
         return
     visited.add(real)
     with reading(folder), os.scandir(folder) as listing:
@@ -105,22 +108,23 @@ def _walk(folder: Path, hidden: list[str], visited: set[Path]) -> Iterator[Path]
         if entry.name.startswith((".", "~$", "__MACOSX")):
             hidden.append(entry.path)
         elif entry.is_dir():
-            yield from _walk(folder / entry.name, hidden, visited)
+            yield from _walk(entry.path, hidden, visited)
         else:
-            yield folder / entry.name
+            yield entry.path
 
 
-def _examined(path: Path, status: os.stat_result, options: SourceOptions) -> File:
-    path = path.absolute()
-    if not stat.S_ISREG(status.st_mode):  # a pipe cannot be looked into and then read
-        return File(path, _format(path, b"", options))
-    with path.open("rb", buffering=0) as file:
-        head = file.read(HEAD_BYTES)
-    if compressed := decompressor(head) is not None:
-        with decompressed(File(path, "")) as unpacked:
-            head = unpacked.read(HEAD_BYTES)
-    elif len(head) < 10 and path.name.endswith(COMPRESSED_SUFFIXES):
-        raise EOFError("it is too short to be compressed data")
+def _examined(path: str, options: SourceOptions) -> File:
+    with reading(path):
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):  # a pipe cannot be looked into and then read
+            return File(path, _format(path, b"", options))
+        with FileIO(path) as file:
+            head = file.read(HEAD_BYTES)
+        if compressed := decompressor(head) is not None:
+            with decompressed(File(path, "")) as unpacked:
+                head = unpacked.read(HEAD_BYTES)
+        elif len(head) < 10 and path.endswith(COMPRESSED_SUFFIXES):
+            raise EOFError("it is too short to be compressed data")
     stamp = status.st_size, status.st_mtime_ns
     return File(path, _format(path, head, options), stamp, compressed)
 
@@ -132,12 +136,12 @@ def _stream(stream: IO[bytes], options: SourceOptions) -> File:
             "Give files and documents separately."
         )
     name = getattr(stream, "name", None)
-    path = Path(name if isinstance(name, str) else "<stream>")
+    path = name if isinstance(name, str) else "<stream>"
     return File(path, _format(path, b"", options), stream=stream)
 
 
-def _format(path: Path, head: bytes, options: SourceOptions) -> str:
-    stem, dot, ending = path.name.lower().rpartition(".")
+def _format(path: str, head: bytes, options: SourceOptions) -> str:
+    stem, dot, ending = path.lower().rpartition(".")
     if dot + ending in COMPRESSED_SUFFIXES:
         _, dot, ending = stem.rpartition(".")
     suffix = dot + ending

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from wordkin.runtime.arrays import Array, Bytes
+from wordkin.text.sources.marks import places_of
 
 # The unit is judged from this much of the start of a file.
 SAMPLE_BYTES = 256 << 10
@@ -22,9 +23,8 @@ def document_starts(data: Bytes, units: Sequence[str], firsts: Sequence[int] = (
     ``data`` is one or more files, which begin at ``firsts`` and each have their unit. A line
     ends with LF, CR or both, and a blank one belongs to the document before it.
     """
-    controls = np.flatnonzero(data[:-1] <= ord("\r"))
-    byte, following = data[controls], data[controls + 1]
-    ends = controls[(byte == ord("\n")) | ((byte == ord("\r")) & (following != ord("\n")))]
+    marks = places_of(data[:-1], *b"\r\n")
+    ends = marks[(data[marks] == ord("\n")) | (data[marks + 1] != ord("\n"))]
     lines = np.concatenate([np.zeros(min(len(data), 1), np.int64), ends + 1])
     filled = data[lines] > ord(" ")
     if not np.isin(data[lines[~filled]], list(b"\r\n")).all():  # some are indented
@@ -42,8 +42,10 @@ def natural_unit(sample: bytes) -> str:
     Wrapped lines are of much the same width and break in mid-sentence. So might a list of short
     records, and therefore two of three further signs are needed.
     """
-    raw = sample[:SAMPLE_BYTES].splitlines()
-    if len(raw) < 3 or len(sample[:SAMPLE_BYTES]) > 400 * len(raw):
+    sample = sample[:SAMPLE_BYTES]
+    raw = sample.splitlines()
+    # The cheap test spares most files the rest: no wrapped line has so many bytes.
+    if len(raw) < 3 or sum(len(line) > 420 for line in raw) > len(raw) // 10:
         return "line"
     text = b"\n".join(raw).decode("utf-8", "replace")
     lines = [line.rstrip() for line in text.strip().split("\n")]

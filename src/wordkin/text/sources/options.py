@@ -31,7 +31,7 @@ class SourceOptions:
         if self.format is not None:
             check_choice("format", self.format, FORMATS)
         try:
-            "".encode(self.encoding or "utf-8")
+            "".encode("utf-8" if self.encoding is None else self.encoding)
         except (LookupError, TypeError, UnicodeError):
             raise WordkinError(
                 f"There is no encoding {self.encoding!r}. Usual ones are 'utf-8', 'cp1252', "
@@ -40,7 +40,7 @@ class SourceOptions:
 
     @property
     def is_utf8(self) -> bool:
-        return codecs.lookup(self.encoding or "utf-8").name in ("utf-8", "utf-8-sig")
+        return self.encoding is None or codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
 
     @property
     def is_wide(self) -> bool:

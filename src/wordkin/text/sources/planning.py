@@ -24,7 +24,7 @@ class Plan(NamedTuple):
     """The parts of a source, in order."""
 
     parts: list[Part]
-    inputs: Sequence[Path] = ()
+    inputs: Sequence[str] = ()
     skipped: Sequence[str] = ()
     are_tokens: bool = False
 
@@ -41,8 +41,12 @@ def plan(source: Source, options: SourceOptions) -> Plan:
             "A source is a path, a data frame, or an iterable of documents; got "
             f"{source!r:.60}, of type {type(source).__name__}.{advice}"
         )
-    items = iter(sorted(source, key=str) if isinstance(source, set | frozenset) else source)
-    first, items = _peek(items)
+    listed: Any = source
+    if hasattr(source, "to_pylist"):  # an Arrow column, whose own items are not strings
+        listed = source.to_pylist()
+    elif isinstance(source, set | frozenset):  # its order differs between runs
+        listed = sorted(source, key=str)
+    first, items = _peek(iter(listed))
     if _is_file(first) and not isinstance(first, str):
         return _plan_files(items, options)
     if isinstance(first, Mapping):
@@ -54,11 +58,11 @@ def plan(source: Source, options: SourceOptions) -> Plan:
     if options.format not in (None, "tokens" if are_tokens else "text"):
         _refuse_unused(options, "these documents", "format")
     name = getattr(source, "name", None) if isinstance(source, io.TextIOBase) else None
-    inputs = [Path(name).absolute()] if isinstance(name, str) else []
+    inputs = [str(Path(name).absolute())] if isinstance(name, str) else []
     return Plan([Documents(items, options, are_tokens)], inputs, are_tokens=are_tokens)
 
 
-def input_files(source: Source) -> list[Path]:
+def input_files(source: Source) -> list[str]:
     """The files that reading ``source`` would open. An iterator is left untouched, and has none."""
     items = source if isinstance(source, list | tuple) else [source]
     paths = [item for item in items if isinstance(item, os.PathLike)]
@@ -103,10 +107,10 @@ def _plan_files(items: Iterable[Any], options: SourceOptions) -> Plan:
     if not tables:
         plain = f"{files[0].path}, which is read as plain text unless its format is given"
         _refuse_unused(options, plain, "column")
-    elif len(tables) == len(files):
-        _refuse_unused(options, f"{files[0].path}, in which a row is a document", "unit")
+    elif all(file.format != "text" or file.size == 0 for file in files):
+        _refuse_unused(options, f"{tables[0].path}, in which a row is a document", "unit")
     elif options.column is not None:
-        files, skipped = tables, skipped + [str(f.path) for f in files if f.format == "text"]
+        files, skipped = tables, skipped + [f.path for f in files if f.format == "text"]
     else:
         warn(
             f"The text files are read together with the rows of {_some([f.name for f in tables])}. "

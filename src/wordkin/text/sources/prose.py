@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from io import FileIO
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -63,7 +64,7 @@ class Text:
                     offsets = np.concatenate([[0], starts[1:][starts[1:] < cut], [cut]])
                     notes = Notes((unit,), [(self.file.name, len(offsets) - 1 - continued)])
                     origin = window.origin._replace(stamp=stamp)
-                    batch = Batch(data[:cut], offsets, continued, origin, notes)
+                    batch = Batch(data[:cut], offsets, continued, origin, notes, padded=True)
                     yield from divided(batch, self.options)
                     continued = len(starts) == 1
                 window.drop(cut)
@@ -84,7 +85,7 @@ class SmallFiles:
     def batches(self) -> Iterator[Batch]:
         texts, units = [], []
         for file in self.files:
-            with reading(file.path), file.path.open("rb", buffering=0) as stream:
+            with reading(file.path), FileIO(file.path) as stream:
                 window = Window(stream, file.path, self.options, stop=file.size or -1)
                 window.fill(self.options.batch_bytes * 4)
             decoded(window.data, window.origin)  # once they are joined, no error could name it
@@ -97,7 +98,7 @@ class SmallFiles:
             files = [(file.name, count) for file, count in zip(self.files, counts, strict=True)]
             used = {unit: None for unit, count in zip(units, counts, strict=True) if count}
             offsets = np.concatenate([[0], starts[1:], [len(data)]])
-            yield Batch(data, offsets, notes=Notes(tuple(used), files))
+            yield Batch(data, offsets, notes=Notes(tuple(used), files), padded=True)
 
 
 def _ranges(file: File, options: SourceOptions) -> Iterator[Text]:

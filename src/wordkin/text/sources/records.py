@@ -18,8 +18,9 @@ from wordkin.text.batch import Origin, decoded
 from wordkin.text.sources.cells import Rows, record_rows, rows_of
 from wordkin.text.sources.columns import SAMPLE_ROWS, text_column
 from wordkin.text.sources.cutting import groups
+from wordkin.text.sources.marks import count_lines
 from wordkin.text.sources.options import SourceOptions
-from wordkin.text.sources.streams import HEAD_BYTES, Window, count_lines
+from wordkin.text.sources.streams import HEAD_BYTES, Window
 
 _SAMPLE_BYTES = 1 << 20
 _ARROW_TYPES = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
@@ -41,7 +42,7 @@ def read_json(window: Window, options: SourceOptions) -> Iterator[Rows]:
     path = window.origin.path
     if window.fill(HEAD_BYTES).lstrip().startswith(b"["):
         text = "".join(decoded(lines, origin) for origin, lines in window.lines())
-        yield from read_records(_loaded(text, window.origin, 1), options, str(path))
+        yield from read_records(_loaded(text, window.origin, 1), options, path)
         return
     size = _SAMPLE_BYTES
     while len(top := window.fill(size)) == size and len(top.strip().splitlines()) < 2:
@@ -49,7 +50,7 @@ def read_json(window: Window, options: SourceOptions) -> Iterator[Rows]:
     top = top if len(top) < size else top[: window.last_line_end(size)]
     if not (sample := _fields(list(islice(_parsed(top, window.origin, 1), SAMPLE_ROWS)))):
         return
-    column, line = text_column(sample, options.column, str(path)), 1
+    column, line = text_column(sample, options.column, path), 1
     schema = _schema(sample if options.keep_metadata else {}, column)
     for origin, lines in window.lines():
         if schema is not None and (table := _quickly(lines, schema, options)) is not None:

@@ -10,10 +10,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import IO, Any, NamedTuple
-
-import numpy as np
 
 from wordkin.runtime.errors import WordkinError
 from wordkin.text.batch import Origin, undecodable
@@ -42,13 +39,13 @@ _DECOMPRESSORS: tuple[Callable[[Any], Any], ...] = (
 class File(NamedTuple):
     """A file to read. One without a stamp is a pipe or a stream, which can be read only once."""
 
-    path: Path
+    path: str
     format: str
     stamp: tuple[int, int] | None = None
     """Its size and time of change."""
     compressed: bool = False
-    name: str = ""
     stream: IO[bytes] | None = None
+    name: str = ""
 
     @property
     def size(self) -> int | None:
@@ -60,7 +57,7 @@ class Window:
     """The part of a stream that has been read and not yet used, as UTF-8 with no BOM."""
 
     def __init__(
-        self, stream: IO[bytes], path: Path, options: SourceOptions, start: int = 0, stop: int = -1
+        self, stream: IO[bytes], path: str, options: SourceOptions, start: int = 0, stop: int = -1
     ) -> None:
         self.data = b""
         self.origin = Origin(path, start)
@@ -68,15 +65,19 @@ class Window:
         """Whether `data` reaches the end."""
         self._stream, self._place, self._stop = stream, start, stop
         self._step = options.batch_bytes
-        codec = codecs.getincrementaldecoder(options.encoding or "utf-8")
-        self._decoder = None if options.is_utf8 else codec()
+        self._decoder = None
+        if options.encoding and not options.is_utf8:
+            self._decoder = codecs.getincrementaldecoder(options.encoding)()
         head = b"" if start else self.fill(min(self._step + 3, HEAD_BYTES))
         if head.startswith(codecs.BOM_UTF8):
             self.drop(len(codecs.BOM_UTF8))
-        if head.count(0) > 2 + len(head) // 50:  # UTF-16 without a BOM can be valid UTF-8
+        if (
+            0 in head and head.count(0) > 2 + len(head) // 50
+        ):  # UTF-16 without a BOM can be valid UTF-8
             raise WordkinError(
                 f"{path} is full of zero bytes, from byte {head.index(0):,} on. If it is text, "
-                'give its encoding, probably encoding="utf-16" (--encoding utf-16).'
+                'give its encoding, probably encoding="utf-16" (--encoding utf-16); if it is a '
+                "table, give its format."
             )
 
     def fill(self, size: int) -> bytes:
@@ -87,10 +88,17 @@ class Window:
 
     def grow(self) -> None:
         """Read on, by enough that a search for a distant cut takes linear time in all."""
-        size = max(self._step, len(self.data))
-        more = self._stream.read(size if self._stop < 0 else min(size, self._stop - self._place))
+        if self.final:
+            return
+        size, before = max(self._step, len(self.data)), self._place
+        if self._stop >= 0:
+            size = min(size, self._stop - self._place)
+            if self.data and not self._decoder:  # reading a little again saves copying the rest
+                size += len(self.data)
+                self._place, self.data = self._stream.seek(self.origin.start), b""
+        more = self._stream.read(size)
         self._place += len(more)
-        self.final = not more or self._place == self._stop
+        self.final = self._place == self._stop or self._place <= before
         if self._decoder:
             try:
                 more = self._decoder.decode(more, self.final).encode("utf-8", "replace")
@@ -118,12 +126,6 @@ class Window:
             self.grow()
 
 
-def count_lines(data: bytes | memoryview) -> int:
-    """How many lines end in ``data``."""
-    values = np.frombuffer(data, np.uint8)
-    return int(np.count_nonzero(values == ord("\n")) or np.count_nonzero(values == ord("\r")))
-
-
 def decompressor(head: bytes) -> Callable[[Any], Any] | None:
     """What opens a file that starts with ``head``, if it is compressed."""
     match = _MAGIC.match(head)
@@ -134,7 +136,7 @@ def decompressor(head: bytes) -> Callable[[Any], Any] | None:
 def decompressed(file: File) -> Iterator[IO[bytes]]:
     """The file's bytes. Whatever goes wrong in reading them is an error that names it."""
     with reading(file.path), ExitStack() as opened:
-        stream: Any = file.stream or opened.enter_context(file.path.open("rb"))
+        stream: Any = file.stream or opened.enter_context(open(file.path, "rb"))  # noqa: PTH123
         if not hasattr(stream, "peek"):
             stream = io.BufferedReader(stream)
             opened.callback(stream.detach)  # the user's stream stays open
@@ -143,7 +145,7 @@ def decompressed(file: File) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def reading(path: str) -> Iterator[None]:
     """Turn a failure to read ``path`` into an error that names it."""
     try:
         yield
@@ -153,7 +155,7 @@ def reading(path: Path) -> Iterator[None]:
         raise damaged(path, error) from error
 
 
-def damaged(path: Path, error: Exception) -> WordkinError:
+def damaged(path: str, error: Exception) -> WordkinError:
     """The error for a file that its reader gave up on."""
     return WordkinError(
         f"{path} is cut short, damaged or in another format ({str(error).strip():.200}). "

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
@@ -85,7 +84,7 @@ def _seekable(file: File) -> Iterator[IO[bytes]]:
                 yield copy
 
 
-def _read_parquet(stream: IO[bytes], path: Path, options: SourceOptions) -> Iterator[Rows]:
+def _read_parquet(stream: IO[bytes], path: str, options: SourceOptions) -> Iterator[Rows]:
     import pyarrow.parquet
 
     try:
@@ -93,9 +92,12 @@ def _read_parquet(stream: IO[bytes], path: Path, options: SourceOptions) -> Iter
         if (top := next(file.iter_batches(100, use_threads=False), None)) is None:
             return
         sample = pa.Table.from_batches([top])
-        column = text_column(sample_of(sample), options.column, str(path))
+        column = text_column(sample_of(sample), options.column, path)
         wanted = None if options.keep_metadata else [column]
-        step = _rows_in_a_batch(sample.nbytes, len(sample), options)
+        # The first rows may be short, and a row group may be small only by its dictionary.
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        sizes = [(sample.nbytes, len(sample)), *((g.total_byte_size, g.num_rows) for g in groups)]
+        step = min(_rows_in_a_batch(size, rows, options) for size, rows in sizes if rows)
         for rows in file.iter_batches(step, columns=wanted, use_threads=False):
             yield rows_of(pa.Table.from_batches([rows]).replace_schema_metadata(), column)
     except pa.ArrowException as error:

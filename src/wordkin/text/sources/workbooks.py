@@ -1,11 +1,9 @@
 """Excel workbooks."""
 
 import datetime
-import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice
-from pathlib import Path
 from typing import IO, Any
 
 import openpyxl
@@ -19,11 +17,10 @@ from wordkin.text.sources.options import SourceOptions
 from wordkin.text.sources.streams import damaged
 
 
-def read_workbook(stream: IO[bytes], path: Path, options: SourceOptions) -> Iterator[Rows]:
+def read_workbook(stream: IO[bytes], path: str, options: SourceOptions) -> Iterator[Rows]:
     """The rows of every visible sheet that has the text column."""
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+        book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
         with closing(book):
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             yield from _read_sheets(sheets, path, options)
@@ -33,7 +30,7 @@ def read_workbook(stream: IO[bytes], path: Path, options: SourceOptions) -> Iter
         raise damaged(path, error) from error
 
 
-def _read_sheets(sheets: list[Any], path: Path, options: SourceOptions) -> Iterator[Rows]:
+def _read_sheets(sheets: list[Any], path: str, options: SourceOptions) -> Iterator[Rows]:
     found, refused = [], {}
     for sheet in sheets:
         rows = _rows(sheet)
