@@ -1,7 +1,7 @@
 """A scikit-learn transformer from texts to document vectors."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -93,7 +93,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
 
     def fit_transform(self, X: Iterable[Any], y: object = None) -> Array:
         """`fit` and `transform`, also where ``X`` can be read only once."""
-        samples = _samples(X)[0]
+        samples = list(X) if isinstance(X, Iterator) else X
         return self.fit(samples).transform(samples)
 
     def __sklearn_tags__(self) -> Any:

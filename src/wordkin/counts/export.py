@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.csv
 
 from wordkin.counts.rows import RowBlock
-from wordkin.runtime.blocks import Held
 from wordkin.runtime.outputs import PathLike
 from wordkin.text.packing import chosen_format, utf8, write_packed
 
@@ -43,8 +42,8 @@ def export_counts(
         labels = pa.array([utf8(_as_text(word)) for word in counts.words], pa.large_string())
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=delimiter)
 
-    def render(held: Held[RowBlock]) -> Any:
-        block, lines = held.get(), pa.BufferOutputStream()
+    def render(block: RowBlock) -> Any:
+        lines = pa.BufferOutputStream()
         columns = [labels.take(block.row_of_each_cell()), labels.take(block.indices), block.data]
         pyarrow.csv.write_csv(pa.table(columns, ["word", "context", "count"]), lines, options)
         return lines.getvalue()

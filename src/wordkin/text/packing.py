@@ -6,7 +6,7 @@ import lzma
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from wordkin.runtime.checks import check_choice
 from wordkin.runtime.errors import WordkinError
@@ -14,8 +14,6 @@ from wordkin.runtime.executor import Threads
 from wordkin.runtime.outputs import PathLike, atomic_output
 from wordkin.runtime.progress import track
 from wordkin.text.sources import streams
-
-T = TypeVar("T")
 
 _zstd: Any = streams.zstd  # type: ignore[attr-defined]
 # Numbers hardly repeat, so higher levels take many times as long to save little.
@@ -50,8 +48,8 @@ def chosen_format(
 def write_packed(
     path: PathLike,
     head: bytes,
-    render: Callable[[T], Any],
-    parts: Sequence[T],
+    render: Callable[[Any], Any],
+    parts: Sequence[Any],
     threads: int | None,
 ) -> None:
     """Write ``head``, then the bytes that ``render`` makes of each part, atomically.

@@ -18,6 +18,7 @@ _LAYOUTS = (
     "A similarity set has two words and a rating in each row; an analogy set has four words "
     "and perhaps a category."
 )
+_TAGGED = re.compile(r".+-[nvj]")  # as in MEN's lemma form
 _ANALOGY_HEADER = re.compile(r"(?i)a,b,c,d|(w(ord)?[ _]?[1-4a-d],){3}.*")
 
 
@@ -95,14 +96,14 @@ def _interpreted(name: str, origin: str, rows: list[_Row]) -> Pairs | Questions:
     # A tie is a header above one pair.
     column = max(columns, key=lambda column: (columns[column], column))
 
-    def fits(cells: list[str]) -> bool:
+    def fits(cells: list[str], is_first: bool) -> bool:
         if column:
             return len(cells) > column and _rating(cells[column]) is not None
-        return len(cells) in (4, 5) and all(cells[:4]) and not _is_header(cells)
+        return len(cells) in (4, 5) and all(cells[:4]) and not (is_first and _is_header(cells))
 
     kept: list[_Row] = []
     for row in rows:
-        if fits(row.cells):
+        if fits(row.cells, not kept and not row.section):
             kept.append(row)
         elif kept and not "".join(row.cells).startswith("#"):  # before them: titles and headers
             raise WordkinError(f"{origin}, {row.place}: cannot use {row.cells!r:.80}. {_LAYOUTS}")
@@ -113,6 +114,8 @@ def _interpreted(name: str, origin: str, rows: list[_Row]) -> Pairs | Questions:
         return Questions(name, [row.cells[:4] for row in kept], categories)
     numbered = column > 2 and all(row.cells[0].isdigit() or not row.cells[0] for row in kept)
     words: list[Sequence[str]] = [row.cells[numbered : numbered + 2] for row in kept]
+    if all(_TAGGED.fullmatch(word) for pair in words for word in pair):
+        words = [[word[:-2] for word in pair] for pair in words]
     return Pairs(name, words, [_rating(row.cells[column]) or 0.0 for row in kept])
 
 
@@ -132,4 +135,4 @@ def _rating(cell: str) -> float | None:
 
 
 def _is_header(cells: list[str]) -> bool:
-    return cells[4:] in ([], ["category"]) and bool(_ANALOGY_HEADER.fullmatch(",".join(cells[:4])))
+    return bool(_ANALOGY_HEADER.fullmatch(",".join(cells[:4])))

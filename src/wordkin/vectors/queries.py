@@ -65,7 +65,7 @@ class Queries(WordIndexed):
             return self._named(best_of(cosines(matrix, scales, query), topn, own))
         rows = self._sketch.candidates(query, topn + len(own), len(matrix))
         scores = cosines(matrix[rows], scales[rows], query)
-        best = best_of(scores, topn, np.flatnonzero(np.isin(rows, own, kind="sort")))
+        best = best_of(scores, topn, np.flatnonzero((rows[:, None] == own).any(1)))
         return self._named(best._replace(rows=rows[best.rows]))
 
     def most_similar_cosmul(
@@ -159,7 +159,8 @@ class Queries(WordIndexed):
             if not self.scales[row]:
                 raise WordkinError(f"The vector of {key!r} is zero, so it has no cosines.")
             return _Term(self.matrix[row] * self.scales[row], row, weight)
-        vector = np.asarray(key if isinstance(key, np.ndarray) else np.array(key, object).tolist())
+        ragged = isinstance(key, list | tuple) and not all(isinstance(n, Real) for n in key)
+        vector = np.asarray(None if ragged else key)
         dim = self.matrix.shape[1]
         if (
             vector.dtype.kind not in "iuf"

@@ -9,6 +9,7 @@ import numpy as np
 from wordkin.runtime.arrays import Array, slices
 from wordkin.runtime.kernels import kernel
 from wordkin.runtime.primitives import prefetch
+from wordkin.vectors.neighbours import floor_of
 
 _LINE = 64  # bytes in a cache line, and in the widest vector register
 _AHEAD = 4096
@@ -42,8 +43,7 @@ class Sketch:
         _products(self._codes, self._steps, coded, estimates)
         estimates[self._zero_rows[self._zero_rows < among]] = -np.inf
         error = self._error + (1 + self._error) * step * width**0.5 / 2 + _ROUNDING
-        place = max(among - count, 0)
-        return np.flatnonzero(estimates >= np.partition(estimates, place)[place] - 2 * error / step)
+        return np.flatnonzero(estimates >= floor_of(estimates, count) - 2 * error / step)
 
 
 @kernel

@@ -58,6 +58,10 @@ class Vectors(Queries):
                 "infinity. Every number must be finite in float32; mend or drop the row."
             )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.matrix.flags.writeable = False  # a copy of an array is writable again
+
     def __repr__(self) -> str:
         first = ", ".join(f"{word!r:.22}" for word in self.words[:3]) + ", ..." * (len(self) > 3)
         return f"<Vectors of {len(self):,} words, {self.dim:,} dimensions: {first}>"

@@ -49,7 +49,7 @@ def layout_of(head: bytes, name: str, format: str | None) -> Layout:
         check_choice("format", format, FORMATS)
     start = len(codecs.BOM_UTF8) if head.startswith(codecs.BOM_UTF8) else 0
     header = None if format == GLOVE else HEADER.match(head, start)
-    layout = _with_header(head, header, name) if header else _headless(head, start, name)
+    layout = _with_header(head, header, name, format) if header else _headless(head, start, name)
     if not 0 < layout.dim <= MAX_DIM:
         raise WordkinError(
             f"{name} claims {layout.dim:,} dimensions, but vectors have from 1 to {MAX_DIM:,}. "
@@ -66,27 +66,26 @@ def trailing_numbers(line: bytes) -> int:
     return sum(1 for _ in takewhile(NUMBER.fullmatch, pieces))
 
 
-def _with_header(head: bytes, header: re.Match[bytes], name: str) -> Layout:
+def _with_header(head: bytes, header: re.Match[bytes], name: str, format: str | None) -> Layout:
     rows, dim, body = int(header[1]), int(header[2]), head[header.end() :]
     if not rows:
         raise WordkinError(f"{name} holds no vectors: its header says 0 rows.")
+    # A few floats can look like a short line of text by chance, but never like several.
+    first, *others = body.split(b"\n", 4)[:4]
+    lines = [first] if len(first.partition(b" ")[2]) > 8 else [first, *filter(None, others)]
+    is_text = all(trailing_numbers(line) >= dim for line in lines)
     # Damaged text is still text. Read as binary, it could give junk without an error.
-    line = body.partition(b"\n")[0]
-    is_text = (trailing_numbers(line) >= dim and len(line) > 8) or _is_text(body[:4096], dim)
+    is_text = is_text or (format != BINARY and _is_printable(body[:4096]))
     return Layout(TEXT if is_text else BINARY, dim, rows, header.end())
 
 
-def _is_text(body: bytes, dim: int) -> bool:
-    lines = body.split(b"\n")
-    if all(trailing_numbers(line) == dim for line in lines[:-1]) and len(lines) > 1:
-        return True
+def _is_printable(body: bytes) -> bool:
     try:
         text = codecs.getincrementaldecoder("utf-8")().decode(body)
     except UnicodeDecodeError:
         return False
-    # A word and one float may be printable by chance, but are not also a line with a digit.
-    plausible = re.search(r"[ \t]-?\d", text) or len(text) > 64 or not text.strip()
-    return bool(plausible) and not re.search(r"[\x00-\x08\x0e-\x1f]", text)
+    beyond_chance = len(text) > 64 or re.search(r"\s-?\d[.,]\d|\s\d+\s+\d", text)
+    return bool(beyond_chance) and not re.search(r"[\x00-\x08\x0e-\x1f]", text)
 
 
 def _headless(head: bytes, start: int, name: str) -> Layout:

@@ -1,5 +1,6 @@
 """The rows of a vector file, a batch at a time. Only byte 0x20 separates and 0x0A ends a line."""
 
+import re
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
@@ -100,9 +101,10 @@ def _parsed(texts: list[bytes], dim: int) -> Array | None:
 
 
 def _fault(line: bytes, dim: int) -> str:
-    if (found := trailing_numbers(line)) == dim:
-        return ""
     word, *pieces = line.split(b" ")
+    if (found := trailing_numbers(line)) == dim:
+        joined = any(re.match(rb"[-+]?\.?\d", piece) for piece in pieces[:-dim])
+        return f"({_shown(word)}) has too many numbers: two rows may be joined." if joined else ""
     if found < dim <= len(pieces) and not NUMBER.fullmatch(stray := pieces[-found - 1]):
         what = _shown(stray) if stray else "two spaces in a row"
         return f"({_shown(word)}) has {what} where a number should be."

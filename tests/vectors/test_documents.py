@@ -1,0 +1,58 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import wordkin
+from wordkin import Vectors, WordkinError
+from wordkin.text.tokenizer import Tokenizer
+from wordkin.vectors import documents
+
+WORDS, COUNTS = ["the", "oil", "gas", "zero"], np.array([9000, 900, 99, 1])
+MATRIX = np.array([[2, 0, 0], [0, 3, 4], [1, 2, 2], [0, 0, 0]])
+TEXTS = ["The oil, the GAS!", "", "Unknown zero", "gas gas and oil", None]
+TOKENS = [["the", "oil", "the", "gas"], [], ["unknown", "zero"], ["gas", "gas", "and", "oil"], []]
+
+
+def made(kind="words"):
+    return Vectors(WORDS, MATRIX, frequencies=COUNTS, tokenizer=Tokenizer(kind))
+
+
+def by_hand(weights):
+    means = np.zeros((len(TOKENS), 3))
+    for mean, tokens in zip(means, TOKENS, strict=True):
+        if rows := [WORDS.index(token) for token in tokens if token in WORDS[:3]]:
+            units = MATRIX[rows] / np.linalg.norm(MATRIX[rows], axis=1, keepdims=True)
+            mean[:] = np.average(units, 0, weights[rows])
+    return pytest.approx(means, abs=1e-6)
+
+
+@pytest.mark.parametrize("task_tokens", [1, 1000])
+@pytest.mark.parametrize("shape", [list, iter, pd.Series, wordkin.read])
+@pytest.mark.parametrize("given", [TEXTS, TOKENS])
+def test_every_shape_gives_the_weighted_mean(monkeypatch, given, shape, task_tokens):
+    monkeypatch.setattr(documents, "_TASK_TOKENS", task_tokens)
+    assert made().document_vectors(shape(given)) == by_hand(0.001 / (0.001 + COUNTS / 10_000))
+
+
+def test_a_table_gives_a_row_for_each_of_its_rows(tmp_path):
+    pd.DataFrame({"n": range(5), "body": TEXTS}).to_csv(tmp_path / "a.csv", index=False)
+    means = made().document_vectors(tmp_path / "a.csv", column="body", weighting="flat")
+    assert means == by_hand(np.ones(4))
+
+
+def test_imported_vectors_split_words_and_weigh_them_equally(tmp_path):
+    made().export(tmp_path / "a.txt")
+    assert wordkin.load(tmp_path / "a.txt").document_vectors(TEXTS) == by_hand(np.ones(4))
+
+
+@pytest.mark.parametrize("given", [[], [""], ["?!", None], [[], []]])
+def test_documents_without_words_are_zeros(given):
+    assert np.array_equal(made().document_vectors(given), np.zeros((len(given), 3)))
+
+
+def test_a_lost_tokenizer_is_asked_for_and_not_guessed():
+    with pytest.raises(WordkinError, match="give tokenizer"):
+        made("custom").document_vectors(["oil|gas"])
+    split = made("custom").document_vectors(["oil|gas"], tokenizer=lambda text: text.split("|"))
+    assert np.array_equal(split, made("custom").document_vectors([["oil", "gas"]]))
+    assert split.all()
