@@ -93,6 +93,11 @@ def test_a_broken_row_is_an_error_with_its_line(write, either_size, rest, messag
         wordkin.read(write("a.csv", "id,text\n" + '1,"oil\ngas"\n' * 20 + rest))
 
 
+def test_an_open_quote_in_the_header_swallows_no_row(write, either_size):
+    with pytest.raises(WordkinError, match="quote in the row at line 1 "):
+        wordkin.read(write("a.csv", 'text,"id\n' + "oil,1\n" * 200))
+
+
 def test_a_missing_header_loses_no_row(write):
     path = write("a.csv", BODY)
     with pytest.raises(WordkinError, match="header=False"):
@@ -127,6 +132,8 @@ def test_the_text_column_is_chosen_only_if_one_can_be_meant(columns, chosen):
 def test_a_wrong_column_lists_the_right_ones(write):
     with pytest.raises(WordkinError, match=r"no column 'txt' in .*a\.csv.*'year', 'text'"):
         wordkin.read(write("a.csv", f"year,text\n{BODY}"), column="txt")
+    with pytest.raises(WordkinError, match="no column 'text'"):
+        wordkin.read(write("a.csv", f"type,said\ntext,{ONE}\ntext,{TWO}"), column="text")
     with pytest.raises(WordkinError, match="'year' holds int64, not text"):
         wordkin.read(pd.DataFrame({"year": [1990], "text": [ONE]}), column="year")
 

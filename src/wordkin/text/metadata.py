@@ -81,13 +81,13 @@ class Metadata:
     def _joined(self) -> "DataFrame":
         import pandas as pd
 
-        frames, spellings, untyped = [], {}, set()  # type: ignore[var-annotated]
+        frames, spellings, untyped = [], dict[str, str](), set[str]()
         for first, table in self.tables:
             frame = table if isinstance(table, pd.DataFrame) else table.to_pandas()
             # One file's "Year" is another's "year".
             if len(set(map(folded, frame.columns))) == len(frame.columns):
                 frame = frame.rename(columns=lambda name: spellings.setdefault(folded(name), name))
-            if frame is not table and _is_untyped(table):
+            if not isinstance(table, pd.DataFrame) and table.schema.metadata == UNTYPED:
                 untyped.update(frame.columns)
             frames.append(frame.set_axis(pd.RangeIndex(first, first + len(frame))))
         joined = pd.concat(frames) if frames else pd.DataFrame()
@@ -98,10 +98,6 @@ class Metadata:
         return joined
 
 
-def _is_untyped(table: Any) -> bool:
-    return hasattr(table, "to_pandas") and table.schema.metadata == UNTYPED
-
-
 def _typed(cells: "Series[Any]") -> "Series[Any]":
     """Strings as integers, numbers or truth values, if that is what all of them are."""
     import pandas as pd
@@ -110,14 +106,16 @@ def _typed(cells: "Series[Any]") -> "Series[Any]":
     texts = pd.Series(distinct).astype("string").str.strip().replace("", None)
     values = texts.mask(texts.isin(_NO_NUMBER))
     known, complete = values.dropna(), bool(values.notna().all() and (codes >= 0).all())
+
+    def all_match(pattern: str) -> bool:
+        return not known.empty and bool(known.str.fullmatch(pattern).all())
+
     typed: Any
-    if known.empty or not (known.str.fullmatch(f"{_INTEGER}|{_NUMBER}|(?i:true|false)")).all():
-        typed = texts.astype(object).where(texts.notna(), None).infer_objects()
-    elif known.str.fullmatch(_INTEGER).all():
+    if all_match(_INTEGER):
         typed = values.astype("int64" if complete else "Int64")
-    elif known.str.fullmatch(_NUMBER).all():
+    elif all_match(_NUMBER):
         typed = values.astype("Float64").astype("float64")
-    elif known.str.lower().isin(["true", "false"]).all():
+    elif all_match("(?i:true|false)"):
         typed = (values.str.lower() == "true").astype("bool" if complete else "boolean")
     else:
         typed = texts.astype(object).where(texts.notna(), None).infer_objects()

@@ -62,7 +62,7 @@ def record_rows(records: Sequence[Mapping[Any, Any]], column: str, keep_metadata
 def text_cells(values: Sequence[Any], column: str) -> pa.ChunkedArray:
     """Python values of the text column, among which may be missing ones and numbers."""
     if others := [v for v in values if not isinstance(v, str) and isinstance(v, Iterable)]:
-        raise _not_text(column, type(others[0]).__name__)
+        raise not_text(column, type(others[0]).__name__)
     return strings([v if isinstance(v, str) else "" if is_missing(v) else str(v) for v in values])
 
 
@@ -84,7 +84,7 @@ def row_batches(rows: Rows, options: SourceOptions, file: str | None) -> Iterato
     if not len(rows.cells):
         return
     if not _holds_text(rows.cells.type):
-        raise _not_text(rows.column, str(rows.cells.type))
+        raise not_text(rows.column, str(rows.cells.type))
     data, offsets = _bytes(rows.cells)
     notes = Notes(
         units=("row",),
@@ -136,7 +136,8 @@ def _written(value: Any) -> str | None:
     return text.encode("utf-8", "replace").decode()
 
 
-def _not_text(column: str, kind: str) -> WordkinError:
+def not_text(column: str, kind: str) -> WordkinError:
+    """The error for a text column that holds something else."""
     return WordkinError(
         f"The column {column!r} holds {kind}, not text. Choose another; if it holds lists of "
         "tokens, give the column by itself as the source."

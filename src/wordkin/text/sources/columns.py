@@ -52,8 +52,9 @@ def header_row(rows: Sequence[Sequence[str]], column: str | None) -> int:
         return set(filled[number]) >= used - {0} or len(filled[number]) > max(len(used) / 2, 2)
 
     found = next(filter(names_every_column, top), top[0] if top else 0)
-    # Further down, a usual name could be a value, unless all that is above it is a title.
-    near = [n for n in top if column is not None or n < found or _below_title(top, n)]
+    # Further down, a name could be a value: it must follow a title, or be given and not recur.
+    anywhere = column is not None and sum(names_text(row, column) for row in rows) == 1
+    near = [n for n in top if anywhere or n < found or _below_title(top, n)]
     return next((n for n in [found, *near] if top and names_text(rows[n], column)), found)
 
 
@@ -103,6 +104,7 @@ def text_column(sample: Mapping[str, Sequence[Any]], column: str | None, table: 
 
 
 def _below_title(top: list[int], number: int) -> bool:
+    """Whether a row follows an empty one, with at most three filled rows above that."""
     return number > 0 and number - 1 not in top and top.index(number) <= 3
 
 

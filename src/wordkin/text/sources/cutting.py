@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 # More bytes than any token may have.
 LONG_RUN = 4 * MAX_TOKEN_LENGTH + 8
-_MARGIN = 1024
+_MARGIN = 1024  # a cut is looked for only this much further back than that
 
 _LAST_WORD = re.compile(rb"(?s).*[ \t\r\n](?=[^\0- ])")
 _VISIBLE = re.compile(rb"[^\0- ]")

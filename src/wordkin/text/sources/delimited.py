@@ -8,8 +8,8 @@ Arrow refuses, Python's strict reader takes over: it reads what can be read and 
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -46,6 +46,8 @@ def read_delimited(window: Window, options: SourceOptions, tabs: bool) -> Iterat
     line = ends[heading.rows - 1] if heading.rows else 0
     spaced = line > 0 and f"{delimiter} " in lines[line - 1]
     dialect = {"delimiter": delimiter, "skipinitialspace": spaced}
+    if line > heading.rows:  # a quote left open in the header would take rows into it
+        deque(_strict_rows(lines[:line], dialect, window.origin.path, 0), maxlen=0)
     window.drop(len("".join(lines[:line]).encode()))
     line += bool(hint)
     while window.data or not window.final:
@@ -152,23 +154,31 @@ def _read_strictly(
             yield from io.StringIO(decoded(text, origin), newline="")
 
     def rows() -> Iterator[list[str]]:
-        reader, start = csv.reader(lines(), strict=True, **dialect), line + 1
-        try:
-            for row in reader:
-                if any(map(str.strip, row[len(heading.names) :])):
-                    raise WordkinError(
-                        f"Line {start:,} of {path} has {len(row)} cells, but the header has "
-                        f"{len(heading.names)}. Put quotes around text that holds the separator."
-                    )
-                if row:
-                    yield row[: len(heading.names)]
-                start = line + reader.line_num + 1
-        except csv.Error as error:
-            raise WordkinError(
-                f"A quote in the row at line {start:,} of {path} is not closed at the end of its "
-                'cell. Close it, and write a quote inside a cell as "". Is the file cut short?'
-            ) from error
+        for number, row in _strict_rows(lines(), dialect, path, line):
+            if any(map(str.strip, row[width:])):
+                raise WordkinError(
+                    f"Line {number:,} of {path} has {len(row)} cells, but the header has {width}. "
+                    "Put quotes around text that holds the separator."
+                )
+            if row:
+                yield row[:width]
 
-    path = window.origin.path
+    path, width = window.origin.path, len(heading.names)
     for some in groups(rows(), options.batch_bytes, lambda row: sum(map(len, row)) + 50 * len(row)):
         yield grid_rows(grid_table(heading.names, some), heading.column)
+
+
+def _strict_rows(
+    lines: Iterable[str], dialect: dict[str, Any], path: str, above: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the number of its first line, given how many lines stand above."""
+    reader, start = csv.reader(lines, strict=True, **dialect), above + 1
+    try:
+        for row in reader:
+            yield start, row
+            start = above + reader.line_num + 1
+    except csv.Error as error:
+        raise WordkinError(
+            f"A quote in the row at line {start:,} of {path} is not closed at the end of its "
+            'cell. Close it, and write a quote inside a cell as "". Is the file cut short?'
+        ) from error

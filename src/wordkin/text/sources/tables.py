@@ -12,7 +12,7 @@ import pyarrow as pa
 from wordkin.runtime.arrays import slices
 from wordkin.runtime.errors import WordkinError
 from wordkin.text.batch import Batch
-from wordkin.text.sources.cells import Rows, row_batches, rows_of, sample_of, text_cells
+from wordkin.text.sources.cells import Rows, not_text, row_batches, rows_of, sample_of, text_cells
 from wordkin.text.sources.columns import SAMPLE_ROWS, distinct_names, text_column
 from wordkin.text.sources.delimited import read_delimited
 from wordkin.text.sources.options import SourceOptions
@@ -124,7 +124,7 @@ def _read_pandas(frame: Any, options: SourceOptions) -> Iterator[Rows]:
     column = text_column(sample, options.column, "the data frame")
     cells, others = frame[column], frame.drop(columns=column)
     if cells.dtype.kind != "O" and cells.notna().any():
-        yield Rows(column, pa.chunked_array([pa.array(cells)]), others)
+        raise not_text(column, str(cells.dtype))
     step = _rows_in_a_batch(len("".join(map(str, sample[column]))), len(sample[column]), options)
     for some in slices(len(frame), step):
         yield Rows(column, text_cells(cells.iloc[some].tolist(), column), others.iloc[some].copy())
