@@ -3,6 +3,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 from wordkin.cli.app import main
 from wordkin.runtime import kernels
@@ -19,6 +20,15 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def serial_blas():
+    """Tests run in several processes, and BLAS threads would spin on each other's cores."""
+    import scipy.linalg  # noqa: F401  (brings a BLAS of its own)
+
+    with threadpool_limits(1):
+        yield
 
 
 class Outcome(NamedTuple):

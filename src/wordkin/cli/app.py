@@ -1,15 +1,18 @@
 """The ``wordkin`` program: its commands, and how it ends."""
 
+import os
 import signal
 import sys
 import warnings
-from typing import Any
+from typing import Annotated, Any
 
-from typer import Typer
+from typer import Exit, Option, Typer
 
-from wordkin.cli import attention, figures, making, patterns, queries, study
+from wordkin.cli import attention, demo, figures, making, patterns, queries, study
 from wordkin.cli.printing import progress_bars, say
 from wordkin.runtime.errors import WordkinError, WordkinWarning
+
+_INTERRUPTED = 130
 
 app = Typer(
     help="Word vectors you can explain. To see it work, run: wordkin demo",
@@ -19,10 +22,27 @@ app = Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (making, queries, study, figures):
+for group in (demo, making, queries, study, figures):
     app.add_typer(group.commands)
 app.add_typer(patterns.commands, name="patterns")
 app.add_typer(attention.commands, name="attention")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"wordkin {version('wordkin')}", result=True)
+        raise Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main(args: list[str] | None = None) -> None:
@@ -37,6 +57,15 @@ def main(args: list[str] | None = None) -> None:
     except WordkinError as error:
         say(f"Error: {error}", style="red")
         sys.exit(2)
+    except MemoryError:
+        say("Error: out of memory. Give --memory a size that is really free.", style="red")
+        sys.exit(2)
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            # Files are cleaned up by now, and a normal exit would wait for running kernels.
+            say("Stopped.")
+            os._exit(_INTERRUPTED)
+        raise
 
 
 def _note(message: Warning | str, *_: Any, **__: Any) -> None:

@@ -32,7 +32,7 @@ def print_table(
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for place, column in enumerate(columns):
-        words = any(isinstance(row[place], str) for row in rows)
+        words = any(isinstance(row[place], str | list) for row in rows)
         table.add_column(_cell(column), justify="left" if words else "right", overflow="fold")
     for row in rows:
         table.add_row(*map(_cell, row))

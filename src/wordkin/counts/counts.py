@@ -139,8 +139,8 @@ class Counts(WordIndexed):
         }
         write_archive(path, "counts", record, arrays)
 
-    def export(self, path: PathLike, format: str) -> None:
-        """Write the counts for other tools; docs/formats.md lists the formats."""
+    def export(self, path: PathLike, format: str | None = None) -> None:
+        """Write the counts as "matrix-market", "csv" or "tsv", or as the name says."""
         from wordkin.counts.export import export_counts
 
         export_counts(self, path, format)

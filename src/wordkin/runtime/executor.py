@@ -3,9 +3,11 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -39,6 +41,19 @@ class Executor(Protocol):
         self, task: Callable[..., tuple[B, R]], items: Iterable[Any], *shared: Any
     ) -> Iterator[tuple[Held[B], R]]:
         """`map` for tasks that return a block, which is kept, and a small note about it."""
+
+    def keep_from(
+        self,
+        expand: Callable[[Any], Iterable[Any]],
+        parts: Iterable[Any],
+        files: Sequence[Path],
+        task: Callable[..., tuple[B, R]],
+        *shared: Any,
+    ) -> Iterator[tuple[Held[B], R]]:
+        """`keep` over the items that each part expands to.
+
+        If the parts are read from ``files`` alone, they may be expanded on other machines.
+        """
 
 
 class _SerialBlas:
@@ -108,6 +123,17 @@ class Threads:
             return store.hold(block), note
 
         return self.map(make, items, *shared)
+
+    def keep_from(
+        self,
+        expand: Callable[[Any], Iterable[Any]],
+        parts: Iterable[Any],
+        files: Sequence[Path],
+        task: Callable[..., tuple[B, R]],
+        *shared: Any,
+    ) -> Iterator[tuple[Held[B], R]]:
+        """`keep` over the items that each part expands to, on the calling thread."""
+        return self.keep(task, chain.from_iterable(map(expand, parts)), *shared)
 
     def run(self, task: Callable[..., object], items: Iterable[Any], *shared: Any) -> None:
         """`map` for tasks that fill their own part of a shared array."""

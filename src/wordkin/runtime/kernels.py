@@ -1,8 +1,8 @@
 """Loops that numba compiles on first use.
 
 Kernels are serial and release the GIL, and an executor supplies the threads: numba's own
-threading aborts under several callers or kills forked children. A kernel fills the arrays that
-it is given and returns at most a number, so that it compiles quickly and Ctrl-C stays clean.
+threading aborts under several callers or kills forked children. A kernel makes no array: it
+fills those it is given and returns at most a number, so it compiles quickly and stops cleanly.
 numba's cache watches one source file, so a kernel, its helpers and its constants share a file.
 """
 
@@ -80,7 +80,8 @@ def _compile(function: Any, args: tuple[object, ...], signature: str) -> Callabl
 
     import wordkin.runtime.lowering  # noqa: F401  (teaches numba the primitives)
 
-    options = {"nogil": True, "error_model": "numpy"}
+    # Without numba's allocator, arrays need no atomic reference counts on every call and slice.
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False}
     while _unregistered_helpers:
         numba.extending.register_jitable(forceinline=True, **options)(_unregistered_helpers.pop())
 

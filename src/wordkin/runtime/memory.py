@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,12 +38,12 @@ class Budget:
     @property
     def tasks(self) -> float:
         """For the temporary arrays of all running tasks."""
-        return self.blocks
+        return (self.total - _LIBRARIES) / 4
 
     @property
     def whole(self) -> float:
         """For what cannot be divided: the words, and a stream of tokens or the solver's basis."""
-        return 2 * self.blocks
+        return (self.total - _LIBRARIES) / 2
 
     @property
     def most_threads(self) -> int:
@@ -60,10 +61,14 @@ class Budget:
             )
 
 
-def memory_budget(memory: Memory) -> Budget:
-    """The budget for a number of bytes, a size such as ``"2GB"``, or None for a safe share."""
+def memory_budget(memory: Memory, among: Sequence[int] = ()) -> Budget:
+    """The budget for a number of bytes or a size such as ``"2GB"``.
+
+    None gives a safe share of the least ``among`` some limits, or of what this machine allows.
+    """
     if memory is None:
-        return Budget(max(_DEFAULT_SHARE * _allowed(), _LIBRARIES + 2 * _LEAST_PER_THREAD))
+        allowed = min(among or _limits())
+        return Budget(max(_DEFAULT_SHARE * allowed, _LIBRARIES + 2 * _LEAST_PER_THREAD))
     if not (size := _SIZE.fullmatch(str(memory).lower())):
         raise WordkinError(f"memory must be a size such as '500MB' or '2GB'; got {memory!r}.")
     number, prefix, binary = size.groups()
@@ -72,9 +77,9 @@ def memory_budget(memory: Memory) -> Budget:
     return budget
 
 
-def _allowed() -> int:
+def _limits() -> list[int]:
     limits = [psutil.virtual_memory().total]
     for path in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):  # no container, or "max"
             limits.append(int(Path(path).read_text()))
-    return min(limits)
+    return limits

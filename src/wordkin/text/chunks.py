@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wordkin.runtime.arrays import Array, Bytes
 from wordkin.runtime.kernels import kernel, kernel_helper
-from wordkin.runtime.primitives import eight_bytes
+from wordkin.runtime.primitives import eight_bytes, prefetch
 from wordkin.text.tokenizer import Tokenizer
 
 u64 = np.uint64
@@ -22,6 +22,7 @@ _SPACES = u64(0x2020202020202020)
 _MIX = u64(0x9E3779B97F4A7C15)
 _LONG = u64(1 << 63)
 _LOW_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], u64)
+_AHEAD = 64
 _PADDING = 16  # keys are read in whole words, past the end of the last chunk
 
 # What a byte does. A chunk starts where the role exceeds "the byte before was in a chunk".
@@ -74,10 +75,10 @@ class ChunkTable:
     def add(self, chunks: Chunks) -> NDArray[np.int32]:
         """The number of each of ``chunks``."""
         numbers = np.empty(len(chunks.starts), np.int32)
-        done = 0
+        keys, done = np.empty((_AHEAD, 3), u64), 0
         while True:
             table = self._slots, self._text, self._offsets, self._counts, self._size
-            done = _number.sized(5 * len(numbers))(*chunks, done, *table, numbers)
+            done = _number.sized(5 * len(numbers))(*chunks, done, *table, numbers, keys)
             if done == len(numbers):
                 return numbers
             length = int(self._offsets[len(self)]) + int(chunks.ends[done] - chunks.starts[done])
@@ -149,6 +150,17 @@ def _word_at(text: Bytes, place: int, end: int) -> np.uint64:
 
 
 @kernel_helper
+def _key(text: Bytes, start: int, end: int) -> tuple[np.uint64, np.uint64]:
+    """Two words: up to 15 bytes the chunk itself, and beyond that its start and a hash."""
+    head, tail = _word_at(text, start, end), _word_at(text, start + 8, end)
+    if end - start > 15:
+        for place in range(start + 16, end, 8):
+            tail = (tail ^ (tail >> u64(32))) * _MIX + _word_at(text, place, end)
+        tail = (tail ^ (tail >> u64(32))) * _MIX | _LONG
+    return head, tail
+
+
+@kernel_helper
 def _slot_of(head: np.uint64, tail: np.uint64, mask: np.uint64) -> np.uint64:
     mixed = (head ^ (head >> u64(29)) ^ (tail * _MIX)) * _MIX
     return (mixed ^ (mixed >> u64(32))) >> u64(8) & mask
@@ -166,26 +178,29 @@ def _number(
     counts: Array,
     size: Array,
     numbers: Array,
+    keys: Array,
 ) -> int:
     """Number chunks from ``first`` on, and return where the table became full.
 
-    A slot is two key words and a number. Up to 15 bytes the key is the chunk itself; beyond
-    that its second word is a hash, and the kept bytes decide.
+    A slot is a key and a number. Where the key holds a hash, the kept bytes decide.
     """
     mask = u64(len(slots) - 1)
     for i in range(max(first, 0), len(starts)):
+        # Keys are made some way ahead, so that their slots are in cache when their turn comes.
+        turn = u64(i - first) % u64(_AHEAD)
+        for ahead in range(min(_AHEAD, len(starts) - i) if turn == 0 else 0):
+            chunk = u64(i + ahead)
+            head, tail = _key(text, np.int64(starts[chunk]), np.int64(ends[chunk]))
+            slot = _slot_of(head, tail, mask)
+            keys[ahead, 0], keys[ahead, 1], keys[ahead, 2] = head, tail, slot
+            prefetch(slots, slot * u64(3))
+            prefetch(slots, slot * u64(3) + u64(2))
+        head, tail, slot = keys[turn, 0], keys[turn, 1], keys[turn, 2]
         start, end = np.int64(starts[i]), np.int64(ends[i])
-        head, tail = _word_at(text, start, end), _word_at(text, start + 8, end)
-        is_long = end - start > 15
-        if is_long:
-            for place in range(start + 16, end, 8):
-                tail = (tail ^ (tail >> u64(32))) * _MIX + _word_at(text, place, end)
-            tail = (tail ^ (tail >> u64(32))) * _MIX | _LONG
-        slot = _slot_of(head, tail, mask)
         while True:
             number = slots[slot, 2]
             if slots[slot, 0] == head and slots[slot, 1] == tail:
-                if not is_long:
+                if tail < _LONG:
                     break
                 shift = np.int64(offsets[number]) - start
                 same = np.int64(offsets[number + u64(1)]) - 1 == end + shift

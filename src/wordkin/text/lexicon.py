@@ -1,7 +1,7 @@
 """Uniting the batches' own numberings into one vocabulary."""
 
 from collections import defaultdict
-from itertools import chain, count
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from wordkin.text.scanning import Scan, Types
 from wordkin.text.tokenizer import SENTENCE_END, Tokenizer
 
 _BREAK = -1
+_NEEDS_RULES = np.array([not bytes([byte]).isalnum() and byte != ord(" ") for byte in range(256)])
 
 
 class Spellings(NamedTuple):
@@ -74,14 +75,20 @@ class Lexicon:
         return words, frequencies, Spellings(offsets_of(lengths), ids)
 
     def _spell(self, chunks: Chunks) -> None:
-        text = chunks.text[: chunks.ends[-1:].sum()].tobytes().decode()
-        split = self._tokenizer.split
-        spelled = [
-            (chunk,) if chunk.isascii() and chunk.isalnum() else split(chunk)
-            for chunk in (text.split(" ") if text else ())
-        ]
-        self._lengths.append(np.fromiter(map(len, spelled), np.int64, len(spelled)))
-        self._ids.append(self._word_ids(list(chain.from_iterable(spelled))))
+        text = chunks.text[: chunks.ends[-1:].sum()]
+        spelled = text.tobytes().decode().split(" ") if len(text) else []
+        lengths, words, done = np.ones(len(spelled), np.int64), [], 0
+        # Most chunks are ASCII letters and digits, and are one word as they stand.
+        others = np.unique(
+            np.searchsorted(chunks.ends, np.flatnonzero(_NEEDS_RULES[text]), "right")
+        )
+        for other in others.tolist():
+            tokens = self._tokenizer.split(spelled[other])
+            words += spelled[done:other]
+            words += tokens
+            lengths[other], done = len(tokens), other + 1
+        self._lengths.append(lengths)
+        self._ids.append(self._word_ids(words + spelled[done:]))
 
     def _word_ids(self, words: list[str]) -> Array:
         return np.fromiter(map(self._index.__getitem__, words), np.int32, len(words))

@@ -1,113 +1,146 @@
 """A growing orthonormal basis of long vectors."""
 
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from wordkin.runtime.arrays import Array, slices
 from wordkin.runtime.executor import Threads
+from wordkin.runtime.primitives import LANES
+from wordkin.vectors.solver.sheets import TILE, add_mixture, add_products, aligned, zeros
 
 # Chunks do not depend on the thread count, so neither do sums over them.
 _CHUNKS = 8
-_LEAST_CHUNK, _MOST_CHUNK = 2048, 16384
+_LEAST_TILES, _MOST_TILES = 32, 96
 # Normalising by the Gram matrix loses about this factor of accuracy, at most.
 _WELL_CONDITIONED = 100.0
 
 
+class _Chunk(NamedTuple):
+    """Some rows of every sheet, padded with zero rows to whole tiles."""
+
+    rows: slice
+    sheets: Array
+
+    @property
+    def height(self) -> int:
+        return self.rows.stop - self.rows.start
+
+    def products(self, sheets: slice, sheet: int) -> Array:
+        some = self.sheets[sheets]
+        result = zeros((len(some) * LANES, LANES), some.dtype)
+        add_products(some, self.sheets[sheet], result)
+        return result
+
+    def mixed(self, sheets: slice, mixture: Array) -> Array:
+        result = zeros(self.sheets.shape[1:], self.sheets.dtype)
+        add_mixture(self.sheets[sheets], mixture, result)
+        return result
+
+
 class Basis:
-    """Orthonormal columns Q, held as chunks of rows that threads work on separately."""
+    """Orthonormal columns Q, added `LANES` at a time. Threads work on chunks of its rows."""
 
     def __init__(
         self, length: int, room: int, dtype: type, pool: Threads, random: np.random.Generator
     ) -> None:
-        step = min(max(-(-length // _CHUNKS), _LEAST_CHUNK), _MOST_CHUNK)
-        # Transposed, so that the columns in use are contiguous and the rest is never touched.
-        self._chunks = [
-            (rows, np.empty((room, rows.stop - rows.start), dtype)) for rows in slices(length, step)
-        ]
+        step = TILE * min(max(math.ceil(length / TILE / _CHUNKS), _LEAST_TILES), _MOST_TILES)
+        # Sheets that are never filled are never touched, and take no memory.
+        self._chunks = []
+        for rows in slices(length, step):
+            height = TILE * math.ceil((rows.stop - rows.start) / TILE)
+            self._chunks.append(_Chunk(rows, aligned((room // LANES, height, LANES), dtype)))
         self._length, self._dtype, self._pool, self._random = length, dtype, pool, random
-        self.size = 0
+        self._filled = 0
 
-    def append(self, block: Array) -> Array:
-        """Add orthonormal columns that span what is new in ``block``, and leave them in it.
+    @property
+    def size(self) -> int:
+        return self._filled * LANES
 
-        Returns the block's coefficients in the enlarged basis. Where the block holds too little
-        that is new, random directions fill up.
+    def append(self, block: Array, recent: int = 0) -> Array:
+        """Add orthonormal columns that span what is new in a sheet.
+
+        Returns the sheet's coefficients in the enlarged basis. Where it holds too little that
+        is new, random directions fill up. If it lies mostly along the ``recent`` newest sheets,
+        as in Lanczos's method, those are removed first and one full sweep is then enough.
         """
-        width, old = block.shape[1], self.size
-        coefficients, factor = np.zeros((old + width, width)), np.eye(width)
-        # A Lanczos block lies mostly along the last two, and without them one sweep is enough.
-        recent = slice(max(old - 2 * width, 0), old)
-        coefficients[recent] = self._coefficients(block, recent)
-        pending = recent, coefficients[recent].astype(self._dtype)
+        new, old = self._filled, self.size
+        every, last, itself = slice(0, new), slice(max(new - recent, 0), new), slice(new, new + 1)
+        coefficients, factor = np.zeros((old + LANES, LANES)), np.eye(LANES)
+
+        def enter(chunk: _Chunk) -> Array:
+            chunk.sheets[new, : chunk.height] = block[chunk.rows]
+            chunk.sheets[new, chunk.height :] = 0
+            return chunk.products(last, new)
+
+        def remove(chunk: _Chunk, sheets: slice, minus: Array, measured: slice) -> Array:
+            add_mixture(chunk.sheets[sheets], minus, chunk.sheets[new])
+            return chunk.products(measured, new)
+
+        def rotate(chunk: _Chunk, rotation: Array) -> None:
+            chunk.sheets[new] = chunk.mixed(itself, rotation)
+
+        along = coefficients[last.start * LANES : old] = self._sum(enter)
         for attempt in range(1, 100):
-            along = self._coefficients(block, slice(0, old), pending)
-            gram = self._remove(block, along)
+            along = self._sum(remove, last, self._sheet(-along), every)
+            squares, axes = np.linalg.eigh(self._sum(remove, every, self._sheet(-along), itself))
             coefficients[:old] += along @ factor
-            squares, axes = np.linalg.eigh(gram)
-            before = squares[-1] + np.square(along, dtype=np.float64).sum(axis=0).max()
+            before = squares[-1] + np.square(along).sum(axis=0).max()
             weak = squares * _WELL_CONDITIONED <= before
-            floor = np.finfo(self._dtype).eps * before or 1.0
-            lengths = np.sqrt(np.maximum(squares, floor))
-            self._rotate(block, (axes / lengths).astype(self._dtype))
+            lengths = np.sqrt(np.maximum(squares, np.finfo(self._dtype).eps * before or 1.0))
+            self._pool.run(rotate, self._chunks, self._sheet(axes / lengths))
             factor = (axes * lengths).T @ factor
             if not weak.any():
                 break
-            pending = None
             if attempt >= 3:  # what is still weak is rounding error
-                noise = self._random.standard_normal((self._length, weak.sum()))
-                block[:, weak], factor[weak] = noise / self._length**0.5, 0
+                factor[weak] = 0
+                for chunk in self._chunks:
+                    noise = self._random.standard_normal((chunk.height, weak.sum()))
+                    chunk.sheets[new, : chunk.height][:, weak] = noise / self._length**0.5
+            last, along = slice(new, new), along[:0]
         coefficients[old:] = factor
-        self.size += width
+        self._filled += 1
         return coefficients
+
+    def sheet(self, first: int) -> Array:
+        """The `LANES` columns from ``first`` on."""
+        return np.concatenate([c.sheets[first // LANES, : c.height] for c in self._chunks])
 
     def times(self, mixture: Array) -> Array:
         """Q ``mixture``, over as many columns of Q as the mixture has rows."""
-        mixture = mixture.astype(self._dtype)
         result = np.empty((self._length, mixture.shape[1]), self._dtype)
-        self._pool.run(
-            lambda c: np.matmul(c[1][: len(mixture)].T, mixture, out=result[c[0]]), self._chunks
-        )
+        used, parts = slice(0, len(mixture) // LANES), self._sheets(mixture)
+
+        def fill(chunk: _Chunk) -> None:
+            for columns, part in zip(slices(mixture.shape[1], LANES), parts, strict=True):
+                target = result[chunk.rows, columns]
+                target[:] = chunk.mixed(used, part)[: len(target), : target.shape[1]]
+
+        self._pool.run(fill, self._chunks)
         return result
 
     def shrink(self, mixture: Array) -> None:
         """Replace the first ``len(mixture)`` columns by their product with ``mixture``."""
-        mixture = mixture.astype(self._dtype)
-        used, size = len(mixture), mixture.shape[1] + self.size - len(mixture)
+        used, parts = slice(0, len(mixture) // LANES), self._sheets(mixture)
+        later = slice(used.stop, self._filled)
+        self._filled += len(parts) - used.stop
 
-        def shrink(chunk: tuple[slice, Array]) -> None:
-            columns = chunk[1]
-            columns[:size] = np.concatenate([mixture.T @ columns[:used], columns[used : self.size]])
+        def shrink(chunk: _Chunk) -> None:
+            kept = [*(chunk.mixed(used, part) for part in parts), *chunk.sheets[later]]
+            for place, sheet in enumerate(kept):
+                chunk.sheets[place] = sheet
 
         self._pool.run(shrink, self._chunks)
-        self.size = size
 
-    def _coefficients(
-        self, block: Array, columns: slice, pending: tuple[slice, Array] | None = None
-    ) -> Array:
-        """Qᵀ block, after taking from the block what ``pending`` says lies along some columns."""
+    def _sum(self, task: Callable[..., Array], *shared: object) -> Array:
+        return np.sum(list(self._pool.map(task, self._chunks, *shared)), axis=0, dtype=np.float64)
 
-        def part(chunk: tuple[slice, Array]) -> Array:
-            rows, basis = chunk
-            if pending is not None:
-                block[rows] -= basis[pending[0]].T @ pending[1]
-            return basis[columns] @ block[rows]
+    def _sheet(self, numbers: Array) -> Array:
+        sheet = zeros((len(numbers), LANES), self._dtype)
+        sheet[:, : numbers.shape[1]] = numbers
+        return sheet
 
-        return sum(self._pool.map(part, self._chunks))  # type: ignore[return-value]
-
-    def _remove(self, block: Array, along: Array) -> Array:
-        """Take Q ``along`` from the block, and return the Gram matrix of the rest."""
-
-        def part(chunk: tuple[slice, Array]) -> Array:
-            rows, basis = chunk
-            block[rows] -= basis[: len(along)].T @ along
-            return (block[rows].T @ block[rows]).astype(np.float64)
-
-        return sum(self._pool.map(part, self._chunks))  # type: ignore[return-value]
-
-    def _rotate(self, block: Array, rotation: Array) -> None:
-        def part(chunk: tuple[slice, Array]) -> None:
-            rows, basis = chunk
-            columns = basis[self.size : self.size + len(rotation)]
-            np.matmul(rotation.T, block[rows].T, out=columns)
-            block[rows] = columns.T
-
-        self._pool.run(part, self._chunks)
+    def _sheets(self, numbers: Array) -> list[Array]:
+        return [self._sheet(numbers[:, columns]) for columns in slices(numbers.shape[1], LANES)]

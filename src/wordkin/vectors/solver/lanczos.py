@@ -1,7 +1,7 @@
 """The leading left singular vectors of an operator, by block Lanczos on A Aᵀ."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
@@ -18,6 +18,7 @@ from wordkin.vectors.solver.operators import Operator
 ROUGH_TOLERANCE = 1e-4
 # ...unless the last eigenvalue is below this share of the first.
 _ROUGH_SPREAD = 2e-5
+_WORTH_PACKING = 3_000_000
 _MOST_RESTARTS = 300
 
 
@@ -31,6 +32,11 @@ class Eigenpairs(NamedTuple):
 def basis_room(k: int, width: int = LANES) -> int:
     """The most columns that the basis takes. Text needs about three for each vector."""
     return width * (math.ceil(3 * k / width) + 10)
+
+
+def worth_packing(operator: Operator, dtype: Any) -> bool:
+    """Whether products in this precision gain enough from being rough."""
+    return dtype == np.float32 and operator.cells >= _WORTH_PACKING
 
 
 def leading_eigenpairs(
@@ -60,25 +66,30 @@ def _iterate(
 ) -> Eigenpairs | None:
     """The eigenpairs, or None if they turn out to need more than rough products."""
     dtype, room = np.float32 if rough else np.float64, basis_room(k, width)
+    packed = worth_packing(operator, dtype)
     basis = Basis(operator.shape[0], room + width, dtype, pool, random)
     projected = np.zeros((room + width, room), dtype)  # Qᵀ A Aᵀ Q; its upper triangle is read
-    start = random.random((operator.shape[0], width), np.float32) - 0.5
-    block = operator.gram_times(start.astype(dtype, copy=False), rough)
-    basis.append(block)
+    for _ in range(width // LANES):
+        noise = random.random((operator.shape[0], LANES), np.float32) - 0.5
+        basis.append(operator.gram_times(noise.astype(dtype, copy=False), packed))
+    # Checks cost a small eigenproblem each, and far fewer columns than this rarely suffice.
+    first_check = k * min(1 - math.log10(tolerance) / 3, 2)
     history: list[Array] = []
-    with stage("Factorising", 3 * k + 4 * width) as advance:
+    with stage("Factorising", 1.5 * first_check + 3 * width) as advance:
         for _ in range(_MOST_RESTARTS * room // width):
             size = basis.size
-            block = operator.gram_times(block, rough)
-            projected[: size + width, size - width : size] = basis.append(block)
+            for first in range(size - width, size, LANES):
+                image = operator.gram_times(basis.sheet(first), packed)
+                column = basis.append(image, recent=2 * width // LANES)
+                projected[: len(column), first : first + LANES] = column
             advance(width)
-            if size < min(1.5 * k, room - 4 * width):
+            if size < first_check:
                 continue
             square = projected[:size, :size]
             history.append(
                 eigh(square, lower=False, eigvals_only=True, driver="evd")[: -k - 1 : -1]
             )
-            if rough and size >= 2 * k and history[-1][-1] < _ROUGH_SPREAD * history[-1][0]:
+            if rough and size >= 2 * k and history[-1][-1] <= _ROUGH_SPREAD * history[-1][0]:
                 return None
             done = _missing_energy(history) <= tolerance
             if done or size == room:

@@ -12,12 +12,12 @@ from wordkin.runtime.blocks import Held, InMemory
 from wordkin.runtime.executor import Executor, Threads
 from wordkin.vectors.solver.panels import (
     Panel,
-    aligned,
     as_sheets,
     make_panel,
     multiply,
     sheet_view,
 )
+from wordkin.vectors.solver.sheets import aligned
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -36,11 +36,11 @@ class Operator(Protocol):
     def cells(self) -> int:
         """How many numbers a product visits."""
 
-    def transposed_times(self, block: Array) -> Array:
-        """Aᵀ block."""
+    def transposed_times(self, block: Array, rough: bool = False) -> Array:
+        """Aᵀ block. If ``rough``, a float32 block may be rounded to three digits."""
 
     def gram_times(self, block: Array, rough: bool = False) -> Array:
-        """A Aᵀ block. If ``rough``, a float32 block may be rounded to three digits."""
+        """A Aᵀ block."""
 
 
 class Band(NamedTuple):
@@ -84,9 +84,9 @@ class SparseOperator:
     def cells(self) -> int:
         return sum(term.cells for term in self.terms)
 
-    def transposed_times(self, block: Array) -> Array:
+    def transposed_times(self, block: Array, rough: bool = False) -> Array:
         result = np.empty((self.shape[1], block.shape[1]), block.dtype)
-        sheets, rest = as_sheets(block, pack=False), sheet_view(result)
+        sheets, rest = as_sheets(block, pack=rough), sheet_view(result)
         for term in self.terms:
             for rows, part in self._products(term.by_columns, sheets, pack_result=False):
                 rest[:, rows] = part
@@ -134,7 +134,7 @@ class DenseOperator:
     def cells(self) -> int:
         return self.matrix.size
 
-    def transposed_times(self, block: Array) -> Array:
+    def transposed_times(self, block: Array, rough: bool = False) -> Array:
         return self._times(self.matrix.T, block)
 
     def gram_times(self, block: Array, rough: bool = False) -> Array:

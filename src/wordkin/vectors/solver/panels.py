@@ -5,22 +5,29 @@ therefore stores its cells stripe by stripe of columns, and the rows that one st
 in the second-level cache.
 """
 
-import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from wordkin.counts.rows import RowBlock
 from wordkin.runtime.arrays import Array, offsets_of
 from wordkin.runtime.kernels import kernel
-from wordkin.runtime.primitives import LANES, add_lanes, load_lanes, scale_lanes, store_lanes
+from wordkin.runtime.primitives import (
+    LANES,
+    add_lanes,
+    load_lanes,
+    prefetch,
+    scale_lanes,
+    store_lanes,
+)
+from wordkin.vectors.solver.sheets import CACHE_LINE, aligned
 
 u32, u64 = np.uint32, np.uint64
 
 _STRIPE = 8192
 _HALF = LANES // 2
-_CACHE_LINE = 64
+_AHEAD = 6
 _SIGN, _SIZE, _HIGH = u32(0x80000000), u32(0x7FFFFFFF), u32(0x7FFF0000)
 
 
@@ -64,7 +71,7 @@ def make_panel(block: RowBlock, width: int, first_column: int = 0) -> Panel:
 
 def multiply(band: Sequence[Panel], sheets: Array, pack_result: bool) -> Array:
     """The product of panels that stand side by side with `as_sheets` of a block, as sheets."""
-    if sheets.ctypes.data % _CACHE_LINE or not sheets.flags.writeable:  # it came over a network
+    if sheets.ctypes.data % CACHE_LINE or not sheets.flags.writeable:  # it came over a network
         sheets = np.positive(sheets, out=aligned(sheets.shape, sheets.dtype))
     dtype = np.float64 if sheets.itemsize == 8 else np.float32
     result = aligned((len(sheets), band[0].height, LANES), dtype)
@@ -95,13 +102,6 @@ def as_sheets(block: Array, *, pack: bool) -> Array:
 def sheet_view(block: Array) -> Array:
     """A contiguous block seen as sheets, without a copy."""
     return block.reshape(len(block), -1, LANES).transpose(1, 0, 2)
-
-
-def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
-    """An empty array that starts on a cache line."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.empty(size + _CACHE_LINE, np.uint8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
 @kernel
@@ -160,6 +160,9 @@ def _multiply(
     for stripe in range(len(stripes) - 1):
         near = block[stripe * _STRIPE :]
         for run in range(u64(stripes[stripe]), u64(stripes[stripe + 1])):
+            coming = np.int64(rows[min(run + u64(_AHEAD), u64(len(rows) - 1))]) * LANES
+            prefetch(out, coming)
+            prefetch(out, coming + _HALF)
             # Two sums, so that one multiply-add does not wait for the last.
             even = scale_lanes(values[cell], load_lanes(near, columns[cell]))
             odd = scale_lanes(values[cell + u64(1)], load_lanes(near, columns[cell + u64(1)]))

@@ -11,7 +11,7 @@ from wordkin.runtime.checks import MAX_DIM, check_integer, check_number
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.runtime.primitives import LANES
-from wordkin.vectors.solver.lanczos import leading_eigenpairs
+from wordkin.vectors.solver.lanczos import leading_eigenpairs, worth_packing
 from wordkin.vectors.solver.operators import DenseOperator, Operator, SparseOperator, term_of
 
 DEFAULT_TOLERANCE = 1e-3
@@ -105,10 +105,11 @@ def _iterated_svd(matrix: Any, k: int, tolerance: float | None, seed: int, pool:
         operator = DenseOperator(matrix.T if tall else matrix, pool)
     u, _ = leading_eigenpairs(operator, k, choose_tolerance(operator, k, tolerance), seed, pool)
     v = np.empty((operator.shape[1], k), u.dtype)
-    for columns in slices(k, 2 * LANES):
-        width = columns.stop - columns.start
-        block = np.pad(u[:, columns], [(0, 0), (0, -width % LANES)])
-        v[:, columns] = operator.transposed_times(block)[:, :width]
+    sheet = np.zeros((len(u), LANES), u.dtype)
+    for columns in slices(k, LANES):
+        used = slice(0, columns.stop - columns.start)
+        sheet[:, used] = u[:, columns]
+        v[:, columns] = operator.transposed_times(sheet, worth_packing(operator, u.dtype))[:, used]
 
     if u.dtype == np.float32:
         squares = pool.map(

@@ -1,0 +1,1 @@
+"""A second executor: the same block tasks on a Dask cluster."""

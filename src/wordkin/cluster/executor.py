@@ -1,0 +1,206 @@
+"""The executor whose tasks run, and whose blocks stay, on Dask workers.
+
+Everything that a worker holds is the result of a pure task, so Dask can make it again when a
+worker is lost, and a task that runs twice cannot count twice.
+"""
+
+import warnings
+import weakref
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from wordkin.cluster.connection import check_files, check_versions, connect, workers_of
+from wordkin.runtime.blocks import Held, resolved
+from wordkin.runtime.errors import WordkinError, needs_extra
+from wordkin.runtime.memory import Memory, memory_budget
+
+with needs_extra("cluster"):
+    from distributed import Client, Future, KilledWorker
+
+B = TypeVar("B")
+R = TypeVar("R")
+
+_PATIENCE_SECONDS = 2
+
+
+class Cluster:
+    """Runs tasks through a Dask client, or through a scheduler's address."""
+
+    def __init__(self, client: Any, memory: Memory = None) -> None:
+        if isinstance(client, str):
+            client = connect(client)
+            # Blocks refer to this executor, so the connection lasts as long as any of them.
+            weakref.finalize(self, client.close)
+        elif not isinstance(client, Client):
+            raise WordkinError(
+                f"client must be a dask.distributed.Client or an address; got {client!r:.60}."
+            )
+        self._client = client
+        workers = workers_of(client)
+        check_versions(client)
+        self._threads_of = {address: worker["nthreads"] for address, worker in workers.items()}
+        self.threads = sum(self._threads_of.values())
+        limits = [worker["memory_limit"] for worker in workers.values() if worker["memory_limit"]]
+        self.budget = memory_budget(memory, among=limits)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Nothing is left to do: Dask cancels a task when its future is dropped."""
+
+    def map(self, task: Callable[..., R], items: Iterable[Any], *shared: Any) -> Iterator[R]:
+        """``task(item, *shared)`` for each item, in order."""
+        # Such tasks are short, so all that belong on one worker's thread travel as one.
+        calls = [_Call(item) for item in items]
+        holders = self._client.who_has([call.futures[0] for call in calls if call.futures])
+        lanes: dict[tuple[str | None, int], list[int]] = defaultdict(list)
+        turns: dict[str | None, Iterator[int]] = defaultdict(count)
+        for place, call in enumerate(calls):
+            holder = min(holders[call.futures[0].key], default=None) if call.futures else None
+            threads = self._threads_of.get(holder, self.threads)
+            lanes[holder, next(turns[holder]) % threads].append(place)
+        job = self._job(task, shared, None)
+        futures = [
+            self._submit(job, _Call([calls[place].value for place in places]), holder)
+            for (holder, _), places in lanes.items()
+        ]
+        results: dict[int, R] = {}
+        for places, future in zip(lanes.values(), futures, strict=True):
+            results.update(zip(places, self._result(future), strict=True))
+        return (results.pop(place) for place in range(len(calls)))
+
+    def keep(
+        self, task: Callable[..., tuple[B, R]], items: Iterable[Any], *shared: Any
+    ) -> Iterator[tuple[Held[B], R]]:
+        """`map` for tasks that return a block, which stays on its worker, and a note about it."""
+        return self._keep(self._job(task, shared, None), items)
+
+    def keep_from(
+        self,
+        expand: Callable[[Any], Iterable[Any]],
+        parts: Iterable[Any],
+        files: Sequence[Path],
+        task: Callable[..., tuple[B, R]],
+        *shared: Any,
+    ) -> Iterator[tuple[Held[B], R]]:
+        """`keep` over what each part expands to. Workers read the parts, if they are ``files``."""
+        if not files:
+            return self.keep(task, (item for part in parts for item in expand(part)), *shared)
+        check_files(self._client, files)
+        return self._keep(self._job(task, shared, expand), parts)
+
+    def _keep(self, job: list[Future], items: Iterable[Any]) -> Iterator[tuple[Held[Any], Any]]:
+        made = [self._submit(job, _Call([item]), None) for item in items]
+        notes = [self._client.submit(_notes, future, pure=False) for future in made]
+        for future in made:
+            for place, note in enumerate(self._result(notes.pop(0))):
+                yield _Remote(self, future, place), note
+
+    def _job(self, task: Callable[..., Any], shared: Any, expand: Any) -> list[Future]:
+        """What all tasks of a step share, sent once, and the blocks that it refers to."""
+        call = _Call((task, expand, shared))
+        return [self._send(_unchanged, call.parcel), *call.futures]
+
+    def _submit(self, job: list[Future], call: "_Call", worker: str | None) -> Future:
+        placing = {"workers": [worker], "allow_other_workers": True} if worker else {}
+        return self._send(_run, call.parcel, call.futures, job[0], job[1:], **placing)
+
+    def _send(self, function: Callable[..., Any], *args: Any, **placing: Any) -> Future:
+        # Scattered data, which the warning advises, is gone for good with its worker.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._client.submit(function, *args, pure=False, **placing)
+
+    def _result(self, future: Future) -> Any:
+        while True:
+            try:
+                return future.result(timeout=_PATIENCE_SECONDS)
+            except TimeoutError:
+                workers_of(self._client)
+            except KilledWorker as error:
+                raise WordkinError(
+                    "Workers keep dying on one task, most likely for lack of memory. "
+                    "Give them more, or give a smaller memory= so that tasks shrink."
+                ) from error
+            except CancelledError as error:
+                raise WordkinError(f"The Dask cluster gave up the job: {error}") from error
+
+
+class _Remote(Held[B]):
+    """One of the blocks that a task left on a worker."""
+
+    def __init__(self, cluster: Cluster, future: Future, place: int) -> None:
+        self.cluster, self.future, self.place = cluster, future, place
+
+    def get(self) -> B:
+        return self.cluster._result(self.cluster._send(_block, self.future, self.place))
+
+
+@dataclass
+class _Slot(Held[Any]):
+    """Stands in a `_Parcel` for a block of one of the futures that go with it."""
+
+    future: int
+    place: int
+
+    def get(self) -> Any:
+        raise TypeError("A slot is filled when its parcel is opened.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Slot, (self.future, self.place)
+
+
+class _Parcel:
+    """Arguments that Dask does not look into: it would search every word of a vocabulary."""
+
+    def __init__(self, value: Any) -> None:
+        self._value = value
+
+    def open(self, results: Sequence[Any]) -> Any:
+        def block(held: Held[Any]) -> Any:
+            if isinstance(held, _Slot):
+                return _block(results[held.future], held.place)
+            return held.get()
+
+        return resolved(self._value, block)
+
+
+class _Call:
+    """Arguments split into a parcel and the futures of the remote blocks among them."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+        self.futures: list[Future] = []
+        self.parcel = _Parcel(resolved(value, self._slot))
+
+    def _slot(self, held: Held[Any]) -> Held[Any]:
+        if not isinstance(held, _Remote):
+            return held
+        self.futures.append(held.future)
+        return _Slot(len(self.futures) - 1, held.place)
+
+
+def _run(items: _Parcel, blocks: list[Any], job: _Parcel, job_blocks: list[Any]) -> list[Any]:
+    task, expand, shared = job.open(job_blocks)
+    opened = items.open(blocks)
+    if expand is not None:
+        opened = (item for part in opened for item in expand(part))
+    return [task(item, *shared) for item in opened]
+
+
+def _unchanged(parcel: _Parcel) -> _Parcel:
+    return parcel
+
+
+def _notes(made: list[tuple[Any, R]]) -> list[R]:
+    return [note for _, note in made]
+
+
+def _block(made: list[tuple[B, Any]], place: int) -> B:
+    return made[place][0]
