@@ -24,10 +24,9 @@ CODE_POINTS = sys.maxunicode + 1
 
 
 class Grams(NamedTuple):
-    """The grams of one length: gram i starts at ``places[first[i] : first[i] + counts[i]]``."""
+    """The grams of one length: gram i starts at ``order[first[i] : first[i] + counts[i]]``."""
 
     length: int
-    places: Ints
     first: Ints
     counts: Ints
 
@@ -46,38 +45,43 @@ def code_points(text: str) -> Ints:
 
 
 def group_grams(
-    codes: Ints, places: Ints, lengths: Sequence[int], *, kinds: int, min_count: int = 1
+    codes: Ints, order: Ints, lengths: Sequence[int], *, kinds: int, min_count: int = 1
 ) -> Iterator[Grams]:
-    """For each of the ascending ``lengths``, the grams that start at ``places``, in code order.
+    """Sort the places in ``order`` by their grams, and yield those for each of ``lengths``.
 
-    Codes are below ``kinds``, and ``codes`` ends with ``lengths[-1]`` stops. A gram that holds a
-    stop, or that starts at fewer than ``min_count`` of the places, is left out.
+    ``lengths`` ascend, codes are below ``kinds``, and ``codes`` ends with ``lengths[-1]`` stops.
+    A gram that holds a stop, or that starts at fewer than ``min_count`` places, is left out.
     """
     bits = max(kinds - 1, 1).bit_length()
-    prefix, prefixes, done = np.zeros(len(places), np.int64), 1, 0
-    while done < lengths[-1] and len(places):
+    places, slots = order.astype(np.int64), np.arange(len(order))
+    keys, prefixes, done = np.zeros(len(order), np.int64), 1, 0
+    while len(places):
         spare = 63 - len(places).bit_length() - (prefixes - 1).bit_length()
         steps = min(max(spare // bits, 1), lengths[-1] - done)
-        keys, room = prefix, np.zeros(len(places), np.uint8)
+        room = np.zeros(len(places), np.uint8)
         for step in range(steps):
             following = codes[done + step :].take(places)
             room += (following != STOP) & (room == step)
             keys <<= bits
             keys |= following
-        keys, order = _sorted(keys, packed=spare >= bits)
-        places, room = places.take(order), room.take(order)
+        keys, moved = sorted_keys(keys, packed=spare >= bits)
+        places, room = places.take(moved), room.take(moved)
+        order[slots] = places
         changes = keys[1:] ^ keys[:-1]
         for step in range(1, steps + 1):
             if done + step in lengths or step == steps:
                 first = np.flatnonzero(np.append(True, changes >= 1 << bits * (steps - step)))
                 counts = np.diff(first, append=len(places))
-                wanted = (counts >= min_count) & (room.take(first) >= step)
-                grams = Grams(done + step, places, first[wanted], counts[wanted])
-                if grams.length in lengths:
-                    yield grams
-        done, prefixes = done + steps, len(grams.counts)
-        places = places[np.repeat(wanted, counts)]
-        prefix = np.repeat(np.arange(prefixes), grams.counts)
+                wanted = np.flatnonzero((counts >= min_count) & (room.take(first) >= step))
+                first, counts = first.take(wanted), counts.take(wanted)
+                if done + step in lengths:
+                    yield Grams(done + step, slots.take(first), counts)
+        done, prefixes = done + steps, len(counts)
+        if done == lengths[-1]:
+            return
+        alive = concatenated_ranges(first, counts)
+        places, slots = places.take(alive), slots.take(alive)
+        keys = np.repeat(np.arange(prefixes), counts)
 
 
 def word_ngrams(words: Sequence[str], lengths: Iterable[int] = range(3, 7)) -> "csr_array":
@@ -104,7 +108,7 @@ def word_ngrams(words: Sequence[str], lengths: Iterable[int] = range(3, 7)) -> "
 
     rows, counts = [word_at[:0]], [sizes[:0]]
     for grams in group_grams(codes, places, lengths, kinds=int(code_of[-1]) + 1):
-        rows.append(word_at.take(grams.places.take(concatenated_ranges(grams.first, grams.counts))))
+        rows.append(word_at.take(places.take(concatenated_ranges(grams.first, grams.counts))))
         counts.append(grams.counts)
     starts = offsets_of(np.concatenate(counts))
     starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts
@@ -114,8 +118,11 @@ def word_ngrams(words: Sequence[str], lengths: Iterable[int] = range(3, 7)) -> "
     return matrix
 
 
-def _sorted(keys: Array, *, packed: bool) -> tuple[Array, Ints]:
-    """The keys in order, and where each came from. ``keys`` is overwritten."""
+def sorted_keys(keys: Array, *, packed: bool = True) -> tuple[Array, Ints]:
+    """The int64 keys in order, and where each came from. ``keys`` is overwritten.
+
+    ``packed`` says that each key has room to spare for the bits of an index.
+    """
     if not packed:
         order = np.argsort(keys)
         return keys.take(order), order
