@@ -68,9 +68,8 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         )
         if self.vectors is None:
             documents, shape = _samples(X)
-            self.vectors_ = train(
-                documents, **{"seed": self.seed, "threads": self.threads, "format": shape} | options
-            )
+            usual: dict[str, Any] = {"seed": self.seed, "threads": self.threads, "format": shape}
+            self.vectors_ = train(documents, **usual | options)
         elif options:
             raise WordkinError(
                 f"{next(iter(options))} is for training, but vectors are given. Omit one."
@@ -107,7 +106,8 @@ def _samples(X: Any) -> tuple[list[Any], str | None]:
     """One document for each sample, and the format that stops texts being taken for file names."""
     if isinstance(X, str | bytes | os.PathLike) or not isinstance(X, Iterable):
         raise WordkinError(f"X must hold one text for each sample, as a list does; got {X!r:.60}.")
-    if len(shape := getattr(X, "shape", ())) == 2:
+    shape: Any = getattr(X, "shape", ())
+    if len(shape) == 2:
         if shape[1] != 1:
             raise WordkinError(f"X has {shape[1]} columns. Give only the one that holds the text.")
         X = np.asarray(X)[:, 0]

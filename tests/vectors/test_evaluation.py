@@ -104,8 +104,8 @@ def test_every_layout_of_pairs_gives_the_same_score(tmp_path, text):
 
 def test_analogy_tables_frames_and_uncovered_sets(tmp_path):
     path = tmp_path / "set.csv"
-    path.write_text("word1,word2,word3,word4,kind\ncat,dog,bus,ice tea,odd\ncat,dog,x,y,odd\n")
-    for source in (path, [path], pd.read_csv(path)):
+    path.write_text("word1,word2,word3,word4,kind,\ncat,dog,bus,ice tea,odd,\ncat,dog,x,y,odd,\n")
+    for source in (path, [path], pd.read_csv(path).iloc[:, :5]):
         scores = evaluate(SMALL, source)
         assert scores.category.tolist() == ["all", "all", "odd", "odd"]
         assert scores.coverage.tolist() == [0.5] * 4
@@ -131,7 +131,8 @@ def test_the_most_frequent_words_are_found_in_any_order():
         (b"", "not an evaluation set"),
         (b"Just some prose, as a book has it.\n", "not an evaluation set"),
         (b"a b 1\nc d 2\ne f high\ng h 3\n", "line 3"),
-        (b"a b high\nc d 2\ne f\ng h 3\n", "line 3"),
+        (b"word1,word2,score\na,b,n/a\nc,d,2\ng,h,3\n", "line 2"),
+        (b"a,b,1\nc,d,2\nTotal,,3\n", "line 3"),
         (b": s\na b c d\na b c\n", "line 3"),
         (b"caf\xe9 b 1\n", "not UTF-8"),
     ],

@@ -78,7 +78,7 @@ def _weights(vectors: "Vectors", weighting: str) -> Array:
 
 
 def _is_sequence_of_documents(source: object) -> bool:
-    others = str | bytes | Mapping | IOBase
+    others = (str, bytes, Mapping, IOBase)
     return isinstance(source, Iterable) and not (
         isinstance(source, others) or hasattr(source, "columns")
     )

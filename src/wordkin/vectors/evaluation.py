@@ -82,7 +82,7 @@ class _Vocabulary:
         """Which items have all their words here, and the places of those words."""
         place = cache(lambda word: self._first.get(_folded(word), -1))
         places = np.array([list(map(place, words)) for words in items])
-        covered = (places >= 0).all(1)
+        covered = places.min(1) >= 0
         return covered, places[covered]
 
     def units(self, places: Array | slice) -> Array:

@@ -19,7 +19,7 @@ _LAYOUTS = (
     "and perhaps a category."
 )
 _TAGGED = re.compile(r".+-[nvj]")  # as in MEN's lemma form
-_ANALOGY_HEADER = re.compile(r"(?i)a,b,c,d|(w(ord)?[ _]?[1-4a-d],){3}.*")
+_ANALOGY_HEADER = re.compile(r"(?i)a,b,c,d$|(word[ _]?[1-4a-d],){3}")
 
 
 class Pairs(NamedTuple):
@@ -52,7 +52,8 @@ def read_sets(sources: Iterable[SetSource]) -> Iterator[Pairs | Questions]:
             continue
         if not isinstance(source, Iterable):
             raise WordkinError(f"A set is a file, a folder or a list of rows; got {source!r:.60}.")
-        items = list(source.to_numpy() if hasattr(source, "columns") else source)
+        frame: Any = source
+        items = list(frame.to_numpy() if hasattr(frame, "columns") else source)
         if items and all(isinstance(item, str | os.PathLike) for item in items):
             yield from read_sets(items)
         else:
@@ -62,7 +63,7 @@ def read_sets(sources: Iterable[SetSource]) -> Iterator[Pairs | Questions]:
 
 
 def _rows_of_file(path: Path) -> list[_Row]:
-    with decompressed(File(path, "text")) as stream:
+    with decompressed(File(str(path), "text")) as stream:
         data = stream.read()
     try:
         lines = re.split(r"\r\n?|\n", data.decode("utf-8-sig"))
@@ -81,7 +82,11 @@ def _rows_of_file(path: Path) -> list[_Row]:
         elif line.strip(delimiter + " \t") and not line.startswith("# "):
             try:
                 cells = next(
-                    csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True)
+                    csv.reader(
+                        [line.strip(" ").rstrip(delimiter)],
+                        delimiter=delimiter,
+                        skipinitialspace=True,
+                    )
                 )
             except csv.Error as error:
                 raise WordkinError(f"{path}, line {number}: {error}. {_LAYOUTS}") from error
@@ -96,23 +101,28 @@ def _interpreted(name: str, origin: str, rows: list[_Row]) -> Pairs | Questions:
     # A tie is a header above one pair.
     column = max(columns, key=lambda column: (columns[column], column))
 
-    def fits(cells: list[str], is_first: bool) -> bool:
+    def fits(cells: list[str]) -> bool:
         if column:
-            return len(cells) > column and _rating(cells[column]) is not None
-        return len(cells) in (4, 5) and all(cells[:4]) and not (is_first and _is_header(cells))
+            return len(cells) > column and all(cells[:2]) and _rating(cells[column]) is not None
+        return len(cells) in (4, 5) and all(cells[:4])
 
     kept: list[_Row] = []
+    begun = False  # Titles are narrower than the table, and only one header follows them.
     for row in rows:
-        if fits(row.cells, not kept and not row.section):
+        is_header = not (begun or row.section) and _ANALOGY_HEADER.match(",".join(row.cells[:4]))
+        if fits(row.cells) and not is_header:
             kept.append(row)
-        elif kept and not "".join(row.cells).startswith("#"):  # before them: titles and headers
+        elif "".join(row.cells).startswith("#"):
+            continue
+        elif begun or row.section:
             raise WordkinError(f"{origin}, {row.place}: cannot use {row.cells!r:.80}. {_LAYOUTS}")
+        begun = begun or len(row.cells) > (column or 3)
     if not kept or len(rows) > 2 * len(kept) + 3:
         raise WordkinError(f"{origin} is not an evaluation set. {_LAYOUTS}")
     if not column:
         categories = ["".join(row.cells[4:]) or row.section for row in kept]
         return Questions(name, [row.cells[:4] for row in kept], categories)
-    numbered = column > 2 and all(row.cells[0].isdigit() or not row.cells[0] for row in kept)
+    numbered = column > 2 and all(row.cells[0].isdigit() for row in kept)
     words: list[Sequence[str]] = [row.cells[numbered : numbered + 2] for row in kept]
     if all(_TAGGED.fullmatch(word) for pair in words for word in pair):
         words = [[word[:-2] for word in pair] for pair in words]
@@ -132,7 +142,3 @@ def _rating(cell: str) -> float | None:
     except ValueError:
         return None
     return value if math.isfinite(value) else None
-
-
-def _is_header(cells: list[str]) -> bool:
-    return bool(_ANALOGY_HEADER.fullmatch(",".join(cells[:4])))

@@ -31,7 +31,7 @@ def read_foreign(
     if limit is not None:
         check_integer("limit", limit)
     codec, name = _codec(encoding), str(path)
-    with decompressed(File(path, "text")) as stream, Threads(threads) as pool:
+    with decompressed(File(name, "text")) as stream, Threads(threads) as pool:
         head = stream.read(MAX_LINE_BYTES)
         layout = layout_of(head, name, format)
         _check_claim(layout, limit, name)

@@ -102,6 +102,8 @@ def _parsed(texts: list[bytes], dim: int) -> Array | None:
 
 def _fault(line: bytes, dim: int) -> str:
     word, *pieces = line.split(b" ")
+    if any(b"\r" in piece for piece in pieces):
+        return f"({_shown(word)}) holds a carriage return. End each line with a newline."
     if (found := trailing_numbers(line)) == dim:
         joined = any(re.match(rb"[-+]?\.?\d", piece) for piece in pieces[:-dim])
         return f"({_shown(word)}) has too many numbers: two rows may be joined." if joined else ""
