@@ -15,6 +15,9 @@ from wordkin.runtime.progress import track
 from wordkin.vectors.solver.operators import Band, Term
 from wordkin.vectors.solver.panels import Panel, make_panel
 
+# Few enough cells for the temporaries of one step to stay in cache.
+_STEP_CELLS = 50_000
+
 
 class Chance(NamedTuple):
     """The count that cell (i, j) must exceed to be positive is ``rows[i] * columns[j]``."""
@@ -23,38 +26,58 @@ class Chance(NamedTuple):
     columns: Array
 
 
+def kept_shares(frequencies: Array, subsample: float) -> Array:
+    """min(1, √(subsample / p)): how much word2vec keeps of a word that is a share p of the text."""
+    counts = np.maximum(frequencies, 1)
+    return np.minimum(np.sqrt(subsample * counts.sum() / counts), 1)
+
+
 def chance_of(
     counts: Counts, smoothing: float, shift: float, executor: Executor, subsample: float = 0.0
 ) -> Chance:
-    """Row total times the smoothed share of the column, times ``shift``."""
-    shares = np.maximum(counts.frequencies, 1) / counts.frequencies.sum()
-    kept = np.minimum(np.sqrt(subsample / shares), 1) if subsample else np.ones(len(counts))
-    flipped = counts.transposed_blocks()
-    rows = kept * np.concatenate(list(executor.map(_totals, counts.blocks, kept)))
-    if subsample:
-        smoothed = rows ** ((1 + smoothing) / 2)
-        both = (smoothed / smoothed.sum() * np.sqrt(rows.sum() * shift) / kept).astype(np.float32)
-        return Chance(both, both)
-    columns = np.concatenate(list(executor.map(_totals, flipped, kept))) ** smoothing
-    return Chance(*(a.astype(np.float32) for a in (rows * shift, columns / columns.sum())))
+    """The total times the smoothed shares of the row and of the column, times ``shift``.
+
+    With ``subsample``, each cell counts for the `kept_shares` of both its words. Rows and columns
+    then take half of the smoothing each, so that a symmetric matrix stays so and is held once.
+    """
+    kept = kept_shares(counts.frequencies, subsample) if subsample else np.ones(len(counts))
+
+    def totals(blocks: Sequence[Held[RowBlock]]) -> Array:
+        return kept * np.concatenate(list(executor.map(_totals, blocks, kept)))
+
+    rows, flipped = totals(counts.blocks), counts.transposed_blocks()
+    columns = rows if flipped is counts.blocks else totals(flipped)
+    powers = [(1 + smoothing) / 2] * 2 if subsample else [1, smoothing]
+    smoothed = [(sums > 0) * sums**p for sums, p in zip((rows, columns), powers, strict=True)]
+    root = np.sqrt(rows.sum() * shift)
+    return Chance(*((root * a / (a.sum() or 1) / kept).astype(np.float32) for a in smoothed))
 
 
-def weighted(block: RowBlock, chance: Chance | None) -> RowBlock:
-    """A block as float32 PPMI or, with no ``chance``, as it is."""
-    observed = block.data.astype(np.float32)
+def weighted(block: RowBlock, chance: Chance | None, weight: float) -> RowBlock:
+    """``weight`` times a block's PPMI or, with no ``chance``, its counts, as float32."""
     if chance is None:
-        return block._replace(data=observed)
-    expected = np.repeat(chance.rows[block.rows], np.diff(block.indptr))
-    expected *= chance.columns.take(block.indices)
-    values = pmi(observed, expected)
-    return block._replace(data=values).where(values > 0)
+        return block._replace(data=block.data.astype(np.float32) * np.float32(weight))
+    indptr, cells = np.zeros_like(block.indptr), 0
+    indices, data = np.empty_like(block.indices), np.empty(len(block.data), np.float32)
+    for part in block.split(_STEP_CELLS):
+        expected = chance.columns.take(part.indices)
+        expected *= np.repeat(chance.rows[part.rows], np.diff(part.indptr))
+        values = pmi(part.data.astype(np.float32), expected)
+        positive = part._replace(data=values).where(values > 0)
+        indptr[part.start - block.start :][: len(part.indptr)] = cells + positive.indptr
+        filled = slice(cells, cells := cells + len(positive.data))
+        indices[filled] = positive.indices
+        np.multiply(positive.data, np.float32(weight), out=data[filled])
+    return RowBlock(block.start, indptr, indices[:cells], data[:cells])
 
 
-def weighted_term(counts: Counts, chance: Chance | None, executor: Executor) -> Term:
+def weighted_term(
+    counts: Counts, chance: Chance | None, executor: Executor, weight: float = 1.0
+) -> Term:
     """The weighted matrix, ready for the solver."""
 
     def bands(blocks: Sequence[Held[RowBlock]], chance: Chance | None) -> tuple[list[Band], int]:
-        tasks = executor.keep(_panel, blocks, chance, len(counts))
+        tasks = executor.keep(_panel, blocks, chance, weight, len(counts))
         made = list(track(tasks, "Weighting", len(blocks)))
         return [Band(rows, [panel]) for panel, (rows, _) in made], sum(n for _, (_, n) in made)
 
@@ -69,6 +92,8 @@ def _totals(block: RowBlock, weights: Array) -> Array:
     return block.as_csr(len(weights)) @ weights
 
 
-def _panel(block: RowBlock, chance: Chance | None, width: int) -> tuple[Panel, tuple[slice, int]]:
-    block = weighted(block, chance)
+def _panel(
+    block: RowBlock, chance: Chance | None, weight: float, width: int
+) -> tuple[Panel, tuple[slice, int]]:
+    block = weighted(block, chance, weight)
     return make_panel(block, width), (block.rows, len(block.data))
