@@ -14,7 +14,7 @@ from wordkin.runtime.progress import track
 from wordkin.study.blocks import Design, design_of
 from wordkin.study.contrast import Contrast, contrast, counts_by_group, gained_and_lost
 from wordkin.study.groups import Bins, Labels, groups_of
-from wordkin.study.shuffling import LEVEL, Trials, first_trials, p_values
+from wordkin.study.shuffling import LEVEL, Trials, cautious, first_trials, p_values
 from wordkin.study.usage import DIM, LEAST_UNITS, Usage, sample, usage_of
 from wordkin.text.corpus import Corpus
 from wordkin.text.reading import as_corpus
@@ -137,10 +137,11 @@ def find_changes(usage: Usage, design: Design, seed: int, pool: Threads) -> Find
     trials = Trials(*(np.concatenate(parts)[words] for parts in zip(*looks, strict=True)))
     distances, pairs, means = (np.concatenate(p)[words] for p in zip(*contrasts, strict=True))
     p = p_values(words, trials, blocks[words], sample_of, seed, pool)
-    if (share := trials.floor.min() / LEVEL) * len(words) > 10:
+    least = cautious(trials.floor).min()
+    if (needed := min(least / LEVEL, 1) * len(words)) > 10:
         warn(
-            f"With so few {design.kind}, no p can be below {trials.floor.min():.2g}, and a change "
-            f"can be found only if {min(share * len(words), len(words)):,.0f} words change at once."
+            f"With so few {design.kind}, no p can be below {least:.2g}, and a change "
+            f"can be found only if {needed:,.0f} words change at once."
         )
     unrelated = 2 * means[:, :DIM].var(axis=0, dtype=np.float64).sum()
     score = np.sqrt(np.maximum(distances, 0) / (unrelated or 1))

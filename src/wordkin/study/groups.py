@@ -22,6 +22,8 @@ Bins = int | Sequence[float] | None
 
 MAX_GROUPS = 500
 
+_BINS_RULE = "bins must be a number of groups, or the rising values at which a new group starts"
+
 
 class Groups(NamedTuple):
     names: list[Any]
@@ -95,6 +97,16 @@ def groups_of(corpus: Corpus, by: Labels, bins: Bins = None, period: int | None 
     return groups
 
 
+def parse_bins(typed: str | None) -> Bins:
+    """``bins`` as typed: a number of groups such as ``4``, or first values: ``1950,1980``."""
+    try:
+        if typed is None or "," not in typed:
+            return None if typed is None else int(typed)
+        return [float(edge) for edge in typed.split(",") if edge.strip()]
+    except ValueError as error:
+        raise WordkinError(f"{_BINS_RULE}; got {typed!r:.60}.") from error
+
+
 def _numbers(values: "Series[Any]") -> Array:
     """Numbers as they are, and dates as their years; NaN where a cell is empty."""
     import pandas as pd
@@ -118,18 +130,17 @@ def _binned(numbers: Array, lengths: Array, bins: Any, period: int | None) -> Gr
     distinct, which = np.unique(numbers[known], return_inverse=True)
     if period is not None:
         ranges = distinct // check_integer("period", period)
+    elif isinstance(bins, Integral) and int(bins) > MAX_GROUPS:  # a year, not a count
+        ranges = distinct >= bins
     elif isinstance(bins, Integral):
         tokens = np.bincount(which, lengths[known])
         middles = (np.cumsum(tokens) - tokens / 2) / max(tokens.sum(), 1)
-        count = check_integer("bins", bins, least=2, most=MAX_GROUPS)
+        count = check_integer("bins", bins, least=2)
         ranges = np.minimum(middles * count // 1, count - 1)
     else:
         edges = np.asarray(bins)
         if edges.ndim != 1 or edges.dtype.kind not in "iuf" or not (np.diff(edges) > 0).all():
-            raise WordkinError(
-                f"bins must be a number of groups, or the rising values at which a new group "
-                f"starts; got {bins!r:.60}."
-            )
+            raise WordkinError(f"{_BINS_RULE}; got {bins!r:.60}.")
         ranges = np.searchsorted(edges, distinct, "right")
     _, firsts, places = np.unique(ranges, return_index=True, return_inverse=True)
     codes = np.full(len(numbers), -1)

@@ -30,8 +30,8 @@ LEVEL = 0.05
 
 _MATCHES = 20
 _FIRST_SHUFFLES, _GROWTH = 1000, 8
-# A word right at the level would be matched this often by the last shuffle.
-_RESOLUTION = 8
+# So many shuffles, over the level, would match a word that is just significant about six times.
+_RESOLUTION = 12
 # Shuffles that differ from the observed statistic only by rounding are ties.
 _TIE = 1 - 1e-4
 _TASK_STEPS = 5e7
@@ -90,7 +90,16 @@ def p_values(
     # words that are significant already.
     scale = np.maximum((highest[:, :-1] - highest[:, -1:]).mean(axis=1), 1e-9)
     beyond = np.maximum(observed - highest[:, 0], 0) / scale
-    return np.maximum(p * np.exp(-beyond), floor)
+    return cautious(np.maximum(p * np.exp(-beyond), floor))
+
+
+def cautious(p: Array) -> Array:
+    """1 − (1 − p)², which doubles a small p.
+
+    Blocks are never quite exchangeable. Where one group's are much larger, or much richer in a
+    word, small values of p come up to half as often again as they should.
+    """
+    return p * (2 - p)
 
 
 def _matches(trials: Trials) -> Array:

@@ -32,9 +32,12 @@ LEAST_UNITS = 3
 _MOST_CONTEXTS = 50_000
 # Contexts that are more frequent than this count for less, as in word2vec's subsampling.
 _COMMON = 1e-3
-_MOST_UNITS, _MOST_UNITS_FLOOR = 1000, 50
-_CONTEXT_CAP = 0.7
-_UNIT_CAP = 4.0
+# Context vectors only have to tell kinds of context apart, so a rough solution serves.
+_SMOOTHING, _TOLERANCE = 0.75, 0.02
+# A shuffle takes time for each unit, so a frequent word is judged by a sample of them.
+_MOST_UNITS, _LEAST_SHARE_OF_UNITS = 1000, 50
+# The most that one context weighs, in standard errors; and one unit, in mean units.
+_CONTEXT_CAP, _UNIT_CAP = 0.4, 4.0
 
 
 class Usage(NamedTuple):
@@ -75,9 +78,9 @@ def usage_of(corpus: Corpus, window: Window, min_count: int, seed: int, pool: Th
     rules = Rules(min(min_count, 5), max(_MOST_CONTEXTS, tested))
     words, frequencies, rows = choose_vocabulary(corpus, rules)
     [counts] = count_windows(corpus, [window], rules, pool)
-    term = weighted_term(counts, chance_of(counts, 0.75, 1.0, pool), pool)
+    term = weighted_term(counts, chance_of(counts, _SMOOTHING, 1.0, pool), pool)
     u, s, _, usable = factorise(
-        SparseOperator([term], pool), min(DIM, len(words)), 0.02, seed, pool
+        SparseOperator([term], pool), min(DIM, len(words)), _TOLERANCE, seed, pool
     )
 
     vectors = np.zeros((len(words), WIDTH), np.float32)
@@ -105,7 +108,7 @@ def sample(words: Array, usage: Usage, design: Design, seed: int) -> Sample:
     starts, uses = uses_of(words, usage)
     targets = design.units[usage.documents[uses]]
     count, units = len(design.groups.names), len(design.group_of_unit)
-    most = max(_MOST_UNITS // count, _MOST_UNITS_FLOOR)
+    most = max(_MOST_UNITS // count, _LEAST_SHARE_OF_UNITS)
     room = int(np.minimum(np.diff(starts), most * count).sum())
     offsets, groups = np.zeros(len(words) + 1, np.int64), np.empty(room, np.int32)
     _choose_units.sized(5 * len(uses))(
