@@ -56,3 +56,18 @@ def test_a_lost_tokenizer_is_asked_for_and_not_guessed():
     split = made("custom").document_vectors(["oil|gas"], tokenizer=lambda text: text.split("|"))
     assert np.array_equal(split, made("custom").document_vectors([["oil", "gas"]]))
     assert split.all()
+
+
+def test_the_phrases_of_training_are_joined_within_documents():
+    words = ["new", "york", "new_york", "york_city", "hong_kong", "new_york_times", "city"]
+    vectors = Vectors(words, np.eye(7), tokenizer=Tokenizer(), facts={"phrases": 4})
+    texts = ["Hong Kong, New", "York", "", "new york city", "The New York Times", "york city"]
+    found = [[words[n] for n in np.flatnonzero(row)] for row in vectors.document_vectors(texts)]
+    assert found == [
+        ["new", "hong_kong"],
+        ["york"],
+        [],
+        ["new_york", "city"],
+        ["new_york_times"],
+        ["york_city"],
+    ]

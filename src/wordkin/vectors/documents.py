@@ -1,6 +1,7 @@
 """A document's vector: the weighted mean of its words' unit vectors."""
 
 import inspect
+import re
 from collections.abc import Iterable, Mapping
 from io import IOBase
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from wordkin.runtime.checks import check_choice, check_dense
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.text.corpus import Corpus
+from wordkin.text.phrases import JOINER
 from wordkin.text.reading import as_corpus
 from wordkin.text.sources import Source
 from wordkin.text.sources.documents import is_missing, is_token_list
@@ -51,9 +53,11 @@ def document_vectors(
         shape = (len(corpus), vectors.dim)
         check_dense("These document vectors", shape, "Give the documents in batches.", itemsize=4)
         means = np.empty(shape, np.float32)
-        rows = vectors.rows_of(corpus.words)
+        words, ids, offsets = corpus.words, corpus.ids, corpus.offsets
+        if vectors.facts.get("phrases"):
+            words, ids, offsets = _with_known_phrases(corpus, vectors.words)
+        rows = vectors.rows_of(words)
         weights = np.where(rows >= 0, _weights(vectors, weighting)[rows], 0)
-        ids, offsets = corpus.ids, corpus.offsets
 
         def fill(part: slice) -> None:
             edges = offsets[part.start : part.stop + 1]
@@ -68,6 +72,36 @@ def document_vectors(
 
         pool.run(fill, balanced_slices(np.diff(offsets) + 1, _TASK_TOKENS))
     return means
+
+
+def _with_known_phrases(corpus: Corpus, known: list[str]) -> tuple[list[str], Array, Array]:
+    """The corpus's words, ids and offsets, with neighbours joined where that makes a known word.
+
+    Of two phrases that overlap, the one that comes first in ``known`` is joined.
+    """
+    index, phrases = dict(corpus.index), [word for word in known if JOINER in word]
+    joined = np.array([index.setdefault(phrase, len(index)) for phrase in phrases], np.int64)
+    none = len(phrases)
+    rank_of = {-1: none}
+    for rank, phrase in enumerate(phrases):
+        for cut in re.finditer(JOINER, phrase):
+            first, second = index.get(phrase[: cut.start()]), index.get(phrase[cut.end() :])
+            if first is not None and second is not None:
+                rank_of[first << 32 | second] = rank
+    keys, ranks = np.array(sorted(rank_of.items())).T
+    ids, offsets, breaks = corpus.ids.astype(np.int64), corpus.offsets, corpus.breaks
+    while True:
+        pairs = ids[:-1] << 32 | ids[1:]
+        places = np.searchsorted(keys, pairs, "right") - 1
+        # Entry i is for token i and the one before it.
+        rank = np.r_[none, np.where(keys[places] == pairs, ranks[places], none), none]
+        rank[breaks] = none
+        gone = 1 + np.flatnonzero((rank[1:-1] < rank[:-2]) & (rank[1:-1] <= rank[2:]))
+        if not len(gone):
+            return list(index), ids, offsets
+        ids[gone - 1] = joined[rank[gone]]
+        ids = np.delete(ids, gone)
+        offsets, breaks = (edges - np.searchsorted(gone, edges) for edges in (offsets, breaks))
 
 
 def _weights(vectors: "Vectors", weighting: str) -> Array:
