@@ -191,3 +191,8 @@ def test_bad_vectors_are_refused(words, matrix, options, message):
 def test_bad_queries_are_refused(ask, message):
     with pytest.raises(WordkinError, match=message):
         ask(Vectors(["a", "b", "zero"], np.eye(3, 2)))
+
+
+def test_an_inferred_vector_serves_as_a_query(ours):
+    assert ours.most_similar(ours.infer("wug", ["w7 wug w7"]))[0][0] == "w7"
+    assert "wug" not in ours

@@ -18,6 +18,7 @@ from wordkin.vectors.queries import Queries
 if TYPE_CHECKING:
     from wordkin.text.corpus import Corpus
     from wordkin.text.sources import Source
+    from wordkin.vectors.unseen import Examples
 
 
 class Vectors(Queries):
@@ -94,6 +95,15 @@ class Vectors(Queries):
         from wordkin.vectors.documents import document_vectors
 
         return document_vectors(self, source, weighting, threads, reading)
+
+    def infer(self, word: str, examples: "Examples | None" = None) -> Array:
+        """A unit vector for an unseen word: from sentences that use it, or else from its spelling.
+
+        It is not added to the vocabulary; pass it to a query such as `most_similar`.
+        """
+        from wordkin.vectors.unseen import infer
+
+        return infer(self, word, examples)
 
     def summary(self) -> dict[str, Any]:
         """The size of the vectors, and what is known of how they were made."""
