@@ -1,1 +1,8 @@
-"""Figures, drawn with matplotlib. Each function returns its axes."""
+"""Figures, drawn with matplotlib. Each function returns its axes.
+
+The public names are listed in ``__init__.pyi``; each loads on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,12 +14,11 @@ Method = Literal["pca", "tsne"]
 # Principal components keep distances better, but heap more words than this on one another.
 _MOST_FOR_PCA = 20
 _NEIGHBOURS = 5
-_PERPLEXITY = 12
+_PERPLEXITY = 6
 # Exaggeration, momentum and steps: first the groups part, then their members settle.
 _PHASES = ((6.0, 0.5, 60), (1.0, 0.8, 190))
 _TILE_ROWS = 128
-# A word with a larger share of the text is nearly always grammar, in any language.
-_GRAMMAR_SHARE = 1e-3
+_SPARE_WORDS = 600
 
 
 class Flattened(NamedTuple):
@@ -36,17 +35,13 @@ class Flattened(NamedTuple):
 
     def note(self) -> str:
         """How much the picture distorts, for its reader."""
-        near = (
-            ""
-            if not self.neighbours
-            else (
-                f" {self.kept:.0%} of each word’s {self.neighbours} nearest among these words are also "
-                "its nearest in the picture."
-            )
-        )
-        if self.variance is None:
-            return f"t-SNE: only short distances mean anything.{near}"
-        return f"Two principal components keep {self.variance:.0%} of the variance.{near}"
+        note = "t-SNE: only short distances mean anything."
+        if self.variance is not None:
+            note = f"Two principal components keep {self.variance:.0%} of the variance."
+        if self.neighbours:
+            note += f" {self.kept:.0%} of each word’s {self.neighbours} nearest among these words"
+            note += " are also its nearest in the picture."
+        return note
 
 
 def flatten(matrix: Array, method: Method | None = None) -> Flattened:
@@ -71,18 +66,28 @@ def flatten(matrix: Array, method: Method | None = None) -> Flattened:
     return Flattened(points, method, variance if method == "pca" else None, neighbours, float(kept))
 
 
-def telling_words(words: Sequence[str], frequencies: Array | None, count: int) -> Array:
-    """The places of the most frequent words; grammar, numbers and letters only as a last resort.
+def telling_words(
+    words: Sequence[str], matrix: Array, frequencies: Array | None, count: int
+) -> Array:
+    """The rows of frequent words that make a readable map, the most frequent first.
 
-    Without ``frequencies`` the words are taken to be in their order, with Zipf's law.
+    A telling word has close neighbours, and is unlike the average word of the text, as words of
+    grammar are not. Without ``frequencies`` the rows are taken to be in order, with Zipf's law.
     """
     if frequencies is None:
         frequencies = 1 / np.arange(1, len(words) + 1)
-    # In a small text every word has a large share.
-    most = max(_GRAMMAR_SHARE * frequencies.sum(), np.quantile(frequencies, 0.95))
-    order = np.argsort(-frequencies, kind="stable")[: 2 * count + 1000]
-    dull = [frequencies[place] > most or _is_cipher(words[place]) for place in order.tolist()]
-    return order[np.argsort(dull, kind="stable")[:count]]
+    rows = np.argsort(-frequencies, kind="stable")[: 2 * count + _SPARE_WORDS]
+    rows = rows[matrix[rows].any(axis=1)]
+    if len(rows) <= max(count, _NEIGHBOURS):
+        return rows[:count]
+    units = unit_rows(matrix[rows])
+    with Threads(1):
+        cosines = units @ units.T
+        common = units @ unit_rows(frequencies[rows] @ units)
+    cosines.partition(-_NEIGHBOURS - 1)
+    worth = cosines[:, -_NEIGHBOURS - 1 :].mean(axis=1) - common
+    ciphers = [_is_cipher(words[row]) for row in rows.tolist()]
+    return rows[np.sort(np.lexsort((-worth, ciphers))[:count])]
 
 
 def families(matrix: Array, count: int) -> Array:
@@ -122,7 +127,7 @@ def _nearest(apart: Array, count: int) -> Array:
 def _affinities(apart: Array) -> Array:
     """t-SNE's P: a Gaussian over each row's nearest, as wide as the perplexity, made symmetric."""
     size = len(apart)
-    near = _nearest(apart, min(3 * _PERPLEXITY, size - 1))
+    near = _nearest(apart, min(4 * _PERPLEXITY, size - 1))
     distances = np.take_along_axis(apart, near, axis=1)
     distances -= distances.min(axis=1, keepdims=True)
     wanted, log_precision = np.log(min(_PERPLEXITY, max(size / 5, 2))), np.zeros((size, 1))
@@ -138,7 +143,11 @@ def _affinities(apart: Array) -> Array:
 
 
 def _tsne(affinities: Array, start: Array) -> Array:
-    """Gradient descent on KL(P ‖ Q), with van der Maaten and Hinton's momentum and gains."""
+    """Gradient descent on KL(P ‖ Q), with van der Maaten and Hinton's momentum and gains.
+
+    Q falls as (1 + d²)⁻⁴. With the usual heavier tail, groups shrink to specks that leave no room
+    for their labels.
+    """
     size = len(start)
     i, j = np.nonzero(affinities)
     pulls = affinities[i, j]
@@ -157,13 +166,16 @@ def _tsne(affinities: Array, start: Array) -> Array:
 
 
 def _repulsion(points: Array) -> Array:
-    """Σⱼ wᵢⱼ²·(yᵢ − yⱼ) / Σ w, with wᵢⱼ = 1 / (1 + ‖yᵢ − yⱼ‖²), in tiles that stay in cache."""
+    """Σⱼ wᵢⱼ⁵·(yᵢ − yⱼ) / Σ w⁴, with wᵢⱼ = 1 / (1 + ‖yᵢ − yⱼ‖²), in tiles that stay in cache."""
     squares, ones = np.vecdot(points, points), np.ones(len(points), np.float32)
     left = np.column_stack([-2 * points, squares + 1, ones])
     right = np.column_stack([points, ones, squares])
     sums, total = np.empty_like(right), -float(len(points))
     for tile in slices(len(points), _TILE_ROWS):
         weights = left[tile] @ right.T
-        total += float((np.reciprocal(weights, out=weights) @ ones).sum())
-        sums[tile] = np.square(weights, out=weights) @ right
+        np.reciprocal(weights, out=weights)
+        shares = np.square(weights)
+        shares *= shares
+        total += float((shares @ ones).sum())
+        sums[tile] = np.multiply(shares, weights, out=shares) @ right
     return (sums[:, 2:3] * points - sums[:, :2]) / max(total, 1e-9)

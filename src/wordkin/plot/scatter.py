@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordkin.plot.clipping import clipped
 from wordkin.plot.figures import INK, MUTED, PALETTE, Labels, as_labels, get_axes
 from wordkin.runtime.errors import WordkinError, needs_extra, warn
 
@@ -36,7 +37,9 @@ def labelled_scatter(
     Earlier labels choose first, and the type shrinks until all fit. Set titles on ``ax`` before
     this call, since the labels are placed for the room that the axes then have.
     """
-    points, words = np.asarray(points, dtype=np.float64), as_labels(labels)
+    from matplotlib.lines import Line2D
+
+    points, words = np.asarray(points, np.float64), as_labels(clipped(one, 40) for one in labels)
     count = len(words.texts)
     if points.shape != (count, 2) or not np.isfinite(points).all():
         raise WordkinError(
@@ -47,8 +50,6 @@ def labelled_scatter(
     ax = get_axes(ax, **page_for(count))
     ax.scatter(*points.T, s=22, c=colours or PALETTE[0], linewidths=0, zorder=2)
     ax.margins(0.1)
-    # The lines to the labels must not move the limits that the labels were placed in.
-    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
     weights = ["bold" if heavy else "normal" for heavy in bold or [False] * count]
     for size in _SIZES:
         texts, lines = _place(ax, points, words, size, weights)
@@ -64,7 +65,8 @@ def labelled_scatter(
     for x, y, _ in filter(None, lines):
         ends = ax.transData.transform(np.column_stack([x, y]))
         if np.linalg.norm(ends[1] - ends[0]) * 72 / ax.figure.dpi > _ADJACENT:
-            ax.plot(x, y, color=MUTED, linewidth=0.5, alpha=0.7, zorder=1)
+            # Unlike plot, this leaves the limits that the labels were placed in.
+            ax.add_artist(Line2D(x, y, color=MUTED, linewidth=0.5, alpha=0.7, zorder=1))
     return ax
 
 

@@ -24,7 +24,7 @@ class Atlas(NamedTuple):
 def atlas_of(words: Sequence[str], matrix: Array, frequencies: Array) -> Atlas:
     """A map of the most telling among two or more words, each with a row of ``matrix``."""
     size = int(np.clip(frequencies.sum() // _TOKENS_PER_WORD, _FEWEST, _MOST))
-    shown = telling_words(words, frequencies, size)
+    shown = telling_words(words, matrix, frequencies, size)
     units = unit_rows(matrix)
     flat, colours = flatten(units[shown]), families(units[shown], _COLOURS)
     x, y = (flat.points / (np.abs(flat.points).max() or 1)).round(4).T.tolist()
@@ -34,7 +34,7 @@ def atlas_of(words: Sequence[str], matrix: Array, frequencies: Array) -> Atlas:
     cosines = units @ units[shown].T
     cosines[shown, np.arange(len(shown))] = -np.inf
     count = min(_NEAR, len(shown) - 1)
-    near = np.sort(np.argpartition(-cosines, count - 1)[:, :count])
+    near = np.argpartition(-cosines, np.arange(count))[:, :count]
     samples = []
     for colour in np.argsort(-np.bincount(colours), kind="stable")[: len(set(colours))]:
         members = np.flatnonzero(colours == colour)

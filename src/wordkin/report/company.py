@@ -1,5 +1,7 @@
 """The collocates of thousands of words at once."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from wordkin.counts.association import Contingency
@@ -32,12 +34,15 @@ def collocates_of(corpus: Corpus, words: Array, topn: int, pool: Threads) -> lis
         row = block.row_of_each_cell()
         # Windows on both sides make the counts symmetric, so a row sums to what its column does.
         scores = Contingency(block.data, columns[row], columns[block.indices], total).logdice()
-        order = np.lexsort((ids[block.indices], -block.data, -scores, row))
-        cells = order[np.arange(len(row)) - block.indptr[row - block.start] < topn]
-        found: list[list[Collocate]] = [[] for _ in range(rows.start, rows.stop)]
-        parts = (row - block.start, ids[block.indices], block.data, scores.round(2))
-        for place, other, count, score in zip(*(p[cells].tolist() for p in parts), strict=True):
-            found[place].append((corpus.words[other], count, score))
+        others, found = ids[block.indices], []
+        for start, stop in pairwise(block.indptr.tolist()):
+            own = scores[start:stop]
+            floor = np.partition(own, -topn)[-topn] if len(own) > topn else -np.inf
+            cells = start + np.flatnonzero(own >= floor)
+            cells = cells[np.lexsort((others[cells], -block.data[cells], -scores[cells]))[:topn]]
+            names = [corpus.words[other] for other in others[cells].tolist()]
+            numbers = block.data[cells].tolist(), scores[cells].round(2).tolist()
+            found.append(list(zip(names, *numbers, strict=True)))
         return found
 
     tasks = balanced_slices(census.occurrences[: len(words)], _TASK_USES)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordkin.plot.clipping import clipped
 from wordkin.report.company import WINDOW
 from wordkin.report.examples import Contrast, contrast_lines
-from wordkin.report.sizes import clipped
 from wordkin.study.groups import Groups
 from wordkin.study.shuffling import LEVEL
 from wordkin.text.concordance import Line

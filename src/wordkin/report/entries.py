@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from wordkin.plot.clipping import clipped
 from wordkin.report.atlas import Atlas, atlas_of
 from wordkin.report.company import collocates_of
 from wordkin.report.differences import Differences
 from wordkin.report.examples import sample_lines
-from wordkin.report.sizes import LONGEST_WORD, clipped
 from wordkin.runtime.arrays import Array
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
@@ -20,6 +20,7 @@ from wordkin.vectors.vectors import Vectors
 
 Entry = dict[str, Any]
 
+LONGEST_WORD = 80
 _TOPN = 12
 # With fewer uses than this a word has nothing to show, unless the whole text is that small.
 _LEAST_COUNT, _FEWEST_WORDS = 5, 1000

@@ -13,9 +13,10 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from wordkin.report import sizes
 from wordkin.report.entries import Entry
 
+# Mail grows an attachment by a third, and many servers stop at 20 MB.
+MOST_BYTES = 14_500_000
 _SCRIPTS = ("elements.js", "search.js", "charts.js", "word.js", "main.js")
 
 
@@ -42,7 +43,7 @@ def render(entries: Sequence[Entry], data: dict[str, Any], **context: Any) -> by
     }
     template = environment.get_template("page.html")
     written = [_json(entry) for entry in entries]
-    room = sizes.MOST_BYTES - len(_encoded(template.render(context, entries=[])))
+    room = MOST_BYTES - len(_encoded(template.render(context, entries=[])))
     fitting = np.searchsorted(np.cumsum([len(_encoded(one)) + 1 for one in written]), room)
     return _encoded(template.render(context, entries=written[:fitting]))
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from wordkin.pipeline import train
+from wordkin.plot.clipping import clipped
 from wordkin.report.company import LEAST_COUNT, WINDOW
 from wordkin.report.differences import Differences
-from wordkin.report.entries import add_lines, choose_words, describe_words
+from wordkin.report.entries import LONGEST_WORD, add_lines, choose_words, describe_words
 from wordkin.report.page import render
-from wordkin.report.sizes import LONGEST_WORD, clipped
 from wordkin.runtime.checks import check_integer
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
@@ -43,7 +43,7 @@ def write_report(
     title: str | None = None,
     label: str | None = None,
     lines: int = 5,
-    max_words: int = 6000,
+    max_words: int = 7500,
     seed: int = 0,
     threads: int | None = None,
     **reading: Any,
@@ -57,7 +57,7 @@ def write_report(
         by: Also test for change between these groups. ``by``, ``bins``, ``period`` and ``block``
             are as for `wordkin.change`.
         words: Words to include however rare they are. The page opens on the first.
-        title: The page's heading; by default, the name of the file or folder that was read.
+        title: The page's heading; by default, the name of the file that was read.
         label: A column of the metadata to show beside each line. By default the page holds no
             metadata other than the groups of ``by``.
         lines: How many example lines each word has. With 0 the page quotes nothing.
@@ -83,7 +83,7 @@ def write_report(
         labels = None if label is None else _labels(corpus, label)
         differences = None
         if by is not None:
-            name = by if isinstance(by, str) else "group"
+            name, by = (by, by) if isinstance(by, str) else ("group", column_of(corpus, by, "by"))
             groups = groups_of(corpus, by, bins, period)
             of_document = [groups.names[c] if c >= 0 else None for c in groups.codes.tolist()]
             table = change(
@@ -104,6 +104,7 @@ def write_report(
             entry["change"] = verdicts[entry["word"]]
 
     overview = differences.overview() if differences else None
+    facts = _facts(corpus.summary())
     samples = [*(corpus.words[word] for word in asked), *changed[:3], *atlas.samples]
     page = render(
         entries,
@@ -115,8 +116,8 @@ def write_report(
         },
         title=clipped(title or _name(corpus), _LONGEST_FACT),
         sizes=(len(corpus), corpus.n_tokens, len(corpus.words)),
-        corpus=_facts(corpus.summary()),
-        vectors=_facts(vectors.summary()),
+        corpus=facts,
+        vectors={n: fact for n, fact in _facts(vectors.summary()).items() if facts.get(n) != fact},
         change=overview,
         changed=[verdicts[word] | {"word": clipped(word)} for word in changed],
         mapped=len(atlas.chart["words"]),
@@ -137,10 +138,10 @@ def _labels(corpus: Corpus, column: str) -> list[str]:
 
 
 def _name(corpus: Corpus) -> str:
-    """The file that was read, or the folder of the files; never the rest of the path."""
+    """The file that was read, without the path that would tell of the author's folders."""
     if len(corpus.inputs) == 1:
         return Path(corpus.inputs[0]).name
-    return f"A corpus of {len(corpus.inputs):,} files" if corpus.inputs else "A corpus in words"
+    return f"A corpus of {len(corpus.inputs):,} files" if corpus.inputs else "A corpus"
 
 
 def _facts(summary: Mapping[str, Any]) -> dict[str, str]:

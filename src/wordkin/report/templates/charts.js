@@ -40,11 +40,11 @@ function setUpMap(open) {
   ruler.font = `12px ${token("sans")}`;
   const widths = words.map((word) => ruler.measureText(word).width);
   const extent = (values) => {
-    const low = Math.min(...values), high = Math.max(...values), margin = (high - low) * 0.08 || 1;
+    const low = Math.min(...values), high = Math.max(...values), margin = (high - low) * 0.05 || 1;
     return [low - margin, high + margin];
   };
   const whole = [extent(x), extent(y)];
-  let view = whole, own = -1, near = [], listening = false;
+  let view = whole, own = -1, near = [], labelled = new Map(), listening = false;
 
   const length = ([low, high]) => high - low;
   const zoomOf = () => length(whole[0]) / length(view[0]);
@@ -68,7 +68,7 @@ function setUpMap(open) {
         const inside = box[0] > 0 && box[1] > 0 && box[2] < width && box[3] < height;
         if (inside && !taken.some((o) => o[0] < box[2] && box[0] < o[2] && o[1] < box[3] && box[1] < o[3])) {
           taken.push(box);
-          found.set(place, side);
+          found.set(place, { side, centre: [across + right, down + lower], reach: (size * widths[place]) / 2 + 2 });
           break;
         }
       }
@@ -78,8 +78,10 @@ function setUpMap(open) {
   }
 
   function draw() {
-    const picked = own < 0 ? near : [own, ...near], sides = labels(picked);
-    const others = [...sides.keys()].filter((place) => !picked.includes(place));
+    const picked = own < 0 ? [...near] : [own, ...near];
+    labelled = labels(picked);
+    picked.reverse(); // the word itself is drawn last, on top
+    const others = [...labelled.keys()].filter((place) => !picked.includes(place));
     const palette = token("families").split(","), [ink, card] = [token("ink"), token("card")];
     const fills = (some) => some.map((place) => palette[colour[place] % palette.length]);
     const hidden = { visible: false };
@@ -91,8 +93,8 @@ function setUpMap(open) {
       { ...at(others), mode: "text", text: others.map((place) => texts[place]), textfont: { color: token("muted") } },
       {
         ...at(picked), mode: "markers+text",
-        text: picked.map((place) => (sides.has(place) ? texts[place] : "")),
-        textposition: picked.map((place) => sides.get(place) ?? "top center"),
+        text: picked.map((place) => (labelled.has(place) ? texts[place] : "")),
+        textposition: picked.map((place) => labelled.get(place)?.side ?? "top center"),
         textfont: { color: ink, weight: 600, size: picked.map((place) => (place === own ? 16 : 12)) },
         marker: {
           color: fills(picked), opacity: 1, size: picked.map((place) => (place === own ? 13 : 8)),
@@ -108,8 +110,20 @@ function setUpMap(open) {
     }), CHART_OPTIONS);
     if (listening) return;
     listening = true;
-    chart.on("plotly_click", ({ points: [{ pointNumber }] }) => open(words[pointNumber]));
+    // plotly.js would point at the nearest dot, even from within another word's label.
+    chart.on("plotly_beforehover", (event) => {
+      const pointNumber = labelAt(event);
+      if (pointNumber !== undefined) Plotly.Fx.hover(chart, [{ curveNumber: 0, pointNumber }]);
+      return pointNumber === undefined;
+    });
+    chart.on("plotly_click", ({ event, points }) => open(words[labelAt(event) ?? points[0].pointNumber]));
     chart.on("plotly_relayout", () => look([chart.layout.xaxis.range, chart.layout.yaxis.range]));
+  }
+
+  function labelAt({ clientX, clientY }) {
+    const { left, top } = chart.getBoundingClientRect();
+    const under = ([, { centre, reach }]) => Math.abs(clientX - left - centre[0]) < reach && Math.abs(clientY - top - centre[1]) < 7;
+    return [...labelled].find(under)?.[0];
   }
 
   function look(ranges) {
@@ -122,7 +136,10 @@ function setUpMap(open) {
     const place = own < 0 ? near[0] : own;
     return place === undefined ? middle() : [x[place], y[place]];
   };
-  const around = (centre, zoom) => whole.map((range, k) => [-1, 1].map((side) => centre[k] + (side * length(range)) / zoom / 2));
+  const around = (centre, zoom) => whole.map(([low, high], k) => {
+    const span = (high - low) / zoom, start = Math.min(Math.max(centre[k] - span / 2, low), high - span);
+    return [start, start + span];
+  });
   const pan = (...steps) => look(view.map((range, k) => range.map((end) => end + (steps[k] * length(range)) / 6)));
   function zoom(factor) {
     const level = Math.min(zoomOf() * factor, 64);

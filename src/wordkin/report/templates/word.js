@@ -1,6 +1,7 @@
 // Everything about one word, other than its charts.
 
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+const WORD = /([\p{L}\p{M}\p{N}_]+)/u;
 const MOST_LOGDICE = 14;
 
 function fillRanking(id, rows, otherwise) {
@@ -13,13 +14,15 @@ function fillRanking(id, rows, otherwise) {
   if (!rows.length) byId(id).append(element("tr", {}, element("td", { class: "hint", colspan: 3 }, otherwise)));
 }
 
-function lineItem([left, word, right, number, label]) {
+function lineItem([left, word, right, number, label], contexts = []) {
+  const underlined = (part) => (contexts.includes(part.toLowerCase()) ? element("u", {}, part) : part);
+  const side = (text) => element("span", {}, element("span", {}, ...text.split(WORD).map(underlined)));
   // A line may start with a word of the other direction, so most of its letters decide.
   const letters = (left + word + right).match(/\p{L}/gu) ?? [];
   const dir = 2 * letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > letters.length ? "rtl" : "ltr";
   return element(
     "li", {},
-    element("p", { class: "line", dir }, element("span", {}, left), element("mark", {}, word), element("span", {}, right)),
+    element("p", { class: "line", dir }, side(left), element("mark", {}, word), side(right)),
     element("p", { class: "source hint" }, ...(label ? [isolated(label), " · "] : []), `#${number}`),
   );
 }
@@ -40,7 +43,7 @@ function showChange({ change, evidence }) {
   byId("verdict").replaceChildren(...parts);
   byId("evidence").replaceChildren(...(evidence ?? []).flatMap((lines, side) => [
     element("h4", {}, isolated(side ? change.after : change.before), element("span", { class: "hint" }, " · lines picked to show those contexts")),
-    element("ol", { class: "lines" }, ...lines.map(lineItem)),
+    element("ol", { class: "lines" }, ...lines.map((line) => lineItem(line, side ? change.gained : change.lost))),
   ]));
 }
 
@@ -56,6 +59,6 @@ function showWord(entry) {
     collocates.map(([other, times, score]) => [other, score / MOST_LOGDICE, grouped(times), score.toFixed(1)]),
     "No word stands near it often enough.",
   );
-  if (lines) byId("lines").replaceChildren(...lines.map(lineItem));
+  if (lines) byId("lines").replaceChildren(...lines.map((line) => lineItem(line)));
   if (data.change) showChange(entry);
 }

@@ -1,0 +1,10 @@
+from .attention import attention_cloud as attention_cloud
+from .attention import attention_errors as attention_errors
+from .attention import attention_overview as attention_overview
+from .attention import attention_weights as attention_weights
+from .evidence import change_over_time as change_over_time
+from .evidence import neighbour_intervals as neighbour_intervals
+from .figures import save_picture as save_picture
+from .heat import heat_map as heat_map
+from .maps import word_map as word_map
+from .scatter import labelled_scatter as labelled_scatter
