@@ -3,6 +3,7 @@
 import difflib
 import inspect
 from collections.abc import Iterator
+from itertools import repeat, takewhile
 from typing import Any
 
 import numpy as np
@@ -142,7 +143,7 @@ def _read(
         rules = Tokenizer("custom", keep_case=True)
     ledger = Ledger()
     words, frequencies, blocks, extents = encode(
-        _batches(planned, ledger, keep_text), rules, executor
+        _batches(planned, ledger, keep_text, executor.threads), rules, executor
     )
     if not words:
         holder = planned.inputs[0] if len(planned.inputs) == 1 else "the source"
@@ -166,11 +167,19 @@ def _read(
     )
 
 
-def _batches(planned: Plan, ledger: Ledger, keep_text: bool) -> Iterator[Batch | TokenBatch]:
+def _batches(
+    planned: Plan, ledger: Ledger, keep_text: bool, threads: int
+) -> Iterator[Batch | TokenBatch]:
     sizes = [part.size for part in planned.parts]
+    batches = (batch for part in planned.parts for batch in part.batches())
     with stage("Reading", None if None in sizes else sum(filter(None, sizes))) as advance:
-        for part in planned.parts:
-            for batch in part.batches():
-                ledger.add(entry := entry_of(batch, keep_text))
-                yield batch
-                advance(entry.size)
+        for batch in _ahead(batches) if planned.read_ahead and threads > 1 else batches:
+            ledger.add(entry := entry_of(batch, keep_text))
+            yield batch
+            advance(entry.size)
+
+
+def _ahead(batches: Iterator[Batch | TokenBatch]) -> Iterator[Batch | TokenBatch]:
+    """Parse on another thread, while this one unites the vocabularies of earlier batches."""
+    with Threads(1) as reader:
+        yield from takewhile(bool, reader.map(next, repeat(batches), None))

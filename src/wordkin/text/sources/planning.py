@@ -27,6 +27,8 @@ class Plan(NamedTuple):
     inputs: Sequence[str] = ()
     skipped: Sequence[str] = ()
     are_tokens: bool = False
+    read_ahead: bool = False
+    """Whether another thread may read: no batch takes so long that Ctrl-C would wait for it."""
 
 
 def plan(source: Source, options: SourceOptions) -> Plan:
@@ -120,7 +122,10 @@ def _plan_files(items: Iterable[Any], options: SourceOptions) -> Plan:
         wanted = "text" if options.column is None else "a table"
         warn(f"Skipped what is not {wanted}: {_some(skipped)}.")
     parts = list(_file_parts(files, options))
-    return Plan(parts, [file.path for file in files], sorted(skipped + hidden))
+    read_ahead = all(file.stamp and file.format != "xlsx" for file in files)
+    return Plan(
+        parts, [file.path for file in files], sorted(skipped + hidden), read_ahead=read_ahead
+    )
 
 
 def _file_parts(files: list[File], options: SourceOptions) -> Iterator[Part]:
