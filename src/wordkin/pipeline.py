@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordkin.counts.counting import count_windows
 from wordkin.counts.settings import Rules, Window
@@ -18,24 +18,41 @@ from wordkin.vectors.embedding import Method, vectors_of
 from wordkin.vectors.vectors import Vectors
 
 _LITTLE_TEXT = 40_000
-# In a short text, a strict min_count would leave few words. (Least tokens, min_count.)
-_MIN_COUNTS = ((25_000, 5), (5_000, 2), (0, 1))
-# From here on the solver's last steps cost seconds, and no longer change any score.
-_MUCH_TEXT, _LOOSE_TOLERANCE = 5_000_000, 0.02
+
+
+class _Defaults(NamedTuple):
+    """What suits a corpus of at least so many ``tokens``."""
+
+    tokens: int
+    min_count: int
+    """In a short text, a strict one would leave few words."""
+    word_order: float
+    """The less text, the more of a wide window is chance, so the more the neighbours count."""
+    tolerance: float | None = None
+    """On much text the solver's last steps cost seconds, and barely change a score."""
+
+
+_BY_SIZE = (
+    _Defaults(5_000_000, 5, 0.8, 0.02),
+    _Defaults(1_000_000, 5, 1.1),
+    _Defaults(25_000, 5, 1.4),
+    _Defaults(5_000, 2, 1.4),
+    _Defaults(0, 1, 1.4),
+)
 
 
 def train(
     source: Source | Corpus,
     dim: int | None = None,
     *,
-    window: int | None = 10,
+    window: int | None = 15,
     min_count: int | None = None,
     max_words: int | None = None,
     vocabulary: Iterable[str] | None = None,
     stop_words: Iterable[str] = (),
     phrases: bool = False,
     subwords: float = 1.0,
-    word_order: float = 0.8,
+    word_order: float | None = None,
     subsample: float = 1e-5,
     smoothing: float = 0.75,
     shift: float = 1.0,
@@ -65,7 +82,7 @@ def train(
         phrases: First join strong collocations, as new_york; see `wordkin.merge_phrases`.
         subwords: How strongly words borrow from relatives with the same stem; 0 is off.
         word_order: The weight of the left and right neighbours beside the window; 0 is off.
-            More favours grammar, and less favours topic.
+            More favours grammar, and less favours topic. By default about 1.
         subsample: In the window, words that are more than this share of the text count for less.
         smoothing, shift, power, damp_first, tolerance, seed: As in `wordkin.embed`.
         threads: How many threads to use; by default, one for each core.
@@ -73,24 +90,28 @@ def train(
         reading: Options of `wordkin.read`, such as ``column``.
     """
     check_choice("phrases", phrases, [False, True])
-    word_order = check_number("word_order", word_order, least=0, most=100)
+    order = 1 if word_order is None else check_number("word_order", word_order, least=0, most=100)
     windows = [Window(window, "flat" if window is None else "linear")]
-    if window is not None and word_order:
+    if window is not None and order:
         windows += [Window(1, side="left"), Window(1, side="right")]
+    neighbours = len(windows) - 1
     least = 1 if min_count is None else min_count
     rules = Rules(least, max_words, vocabulary, stop_words)  # type: ignore[arg-type]
     method = Method(
-        [1, word_order, word_order][: len(windows)], [subsample, 0, 0][: len(windows)],
+        [1] + [order] * neighbours, [subsample] + [0] * neighbours,
         dim, "ppmi", smoothing, shift, power, damp_first, subwords, tolerance, seed,
     )  # fmt: skip
 
     with Threads(threads, memory) as executor, Threads(threads, memory) as pool:
         corpus = as_corpus(source, executor, keep_text=False, **reading)
         tokens = corpus.n_tokens
+        suited = next(defaults for defaults in _BY_SIZE if tokens >= defaults.tokens)
         if min_count is None and vocabulary is None:
-            rules = replace(rules, min_count=next(n for size, n in _MIN_COUNTS if tokens >= size))
-        if tolerance is None and tokens >= _MUCH_TEXT:
-            method = replace(method, tolerance=_LOOSE_TOLERANCE)
+            rules = replace(rules, min_count=suited.min_count)
+        if word_order is None:
+            method = replace(method, weights=[1] + [suited.word_order] * neighbours)
+        if tolerance is None:
+            method = replace(method, tolerance=suited.tolerance)
         if phrases:
             least = max(rules.min_count, LEAST_PHRASE_COUNT)
             corpus = with_phrases(corpus, executor, min_count=least, stop_words=rules.stop_words)

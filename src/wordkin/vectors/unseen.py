@@ -4,7 +4,7 @@ Both work from the words and the matrix alone, so they need no stored model, and
 and imported vectors too.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,8 @@ import numpy as np
 from wordkin.patterns.ngrams import word_ngrams
 from wordkin.runtime.arrays import Array, unit_rows
 from wordkin.runtime.errors import UnknownWordError, WordkinError
-from wordkin.vectors.subwords import skill_of
+from wordkin.runtime.executor import Threads
+from wordkin.vectors.subwords import skill_of, weigh_spelling
 from wordkin.vectors.weighting import kept_shares
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 Examples = str | Iterable[str | Sequence[str]]
 
 _LOOK_ALIKES = 300
+_TESTED_WORDS = 10_000
 _RIDGE = 1.0
 # The cosine of the n-grams of the nearest known spelling: less is a few letters shared by chance.
 _LEAST_LIKENESS = 0.2
@@ -40,7 +42,7 @@ def infer(vectors: "Vectors", word: str, examples: Examples | None = None) -> Ar
 def from_spelling(vectors: "Vectors", word: str) -> Array:
     """Ridge regression from character 3- to 6-grams, over the known words most like ``word``.
 
-    It is refused unless the regression also predicts those words, each held out in turn.
+    It is refused unless spelling predicts held-out words: those, or the vocabulary's at large.
     """
     word = vectors.tokenizer.spelling(word)
     rows = _look_alikes(vectors.words, word)
@@ -56,7 +58,7 @@ def from_spelling(vectors: "Vectors", word: str) -> Array:
     inverse = np.linalg.inv(likeness[1:, 1:] + _RIDGE * np.eye(len(rows)))
     weights = inverse @ targets
     held_out = targets - weights / inverse.diagonal()[:, None]
-    if not (vectors.facts.get("spelling_skill") or skill_of(held_out, targets)):
+    if not (skill_of(held_out, targets) or _has_relatives(vectors)):
         raise UnknownWordError(
             f"Spelling does not predict the vectors of words like {word!r:.60}. {advice}"
         )
@@ -64,13 +66,13 @@ def from_spelling(vectors: "Vectors", word: str) -> Array:
 
 
 def from_examples(vectors: "Vectors", word: str, examples: Examples) -> Array:
-    """How the words around ``word`` differ from any text's, weighted as in the window of `train`.
+    """How the words around ``word`` differ from any text's, nearer and rarer ones for more.
 
     An example is a string or a list of tokens. One that lacks the word, such as a definition,
     counts whole.
     """
     listed = [examples] if isinstance(examples, str) or not np.iterable(examples) else examples
-    around: dict[int, float] = Counter()  # type: ignore[assignment]
+    around: dict[int, float] = defaultdict(float)
     for example in listed:
         tokens = _tokens(vectors, example)
         is_word = np.isin(np.array(tokens, object), [word, vectors.tokenizer.spelling(word)])
@@ -109,6 +111,12 @@ def _look_alikes(words: Sequence[str], word: str) -> Array:
     rows, shared = np.unique(np.array(hits, np.int64), return_counts=True)
     likeness = shared / np.sqrt([len(words[row]) + 1 for row in rows.tolist()])
     return rows[np.argsort(-likeness, kind="stable")[:_LOOK_ALIKES]]
+
+
+def _has_relatives(vectors: "Vectors") -> bool:
+    rows = np.arange(min(len(vectors), _TESTED_WORDS))
+    with Threads(1) as pool:
+        return bool(weigh_spelling(_units(vectors, rows), vectors.words[: len(rows)], -rows, pool))
 
 
 def _units(vectors: "Vectors", rows: Array) -> Array:

@@ -16,7 +16,7 @@ from wordkin.vectors.solver.operators import Band, Term
 from wordkin.vectors.solver.panels import Panel, make_panel
 
 # Few enough cells for the temporaries of one step to stay in cache.
-_STEP_CELLS = 50_000
+_STEP_CELLS = 100_000
 
 
 class Chance(NamedTuple):
