@@ -20,7 +20,7 @@ def test_principal_components_are_those_of_scikit_learn():
     flat, reference = flatten(matrix), PCA(2).fit(normalize(matrix))
     np.testing.assert_allclose(abs(flat.points), abs(reference.transform(normalize(matrix))))
     assert flat.variance == pytest.approx(reference.explained_variance_ratio_.sum())
-    assert f"{flat.variance:.0%} of the variance" in flat.note()
+    assert f"{flat.variance:.0%} of the variance" in flat.note()[0]
 
 
 @pytest.mark.parametrize("method", ["pca", "tsne"])
@@ -32,7 +32,7 @@ def test_the_note_counts_the_neighbours_that_are_kept(method):
         for rows in (normalize(matrix), flat.points)
     )
     assert flat.kept == pytest.approx(before.multiply(after).sum() / before.sum())
-    assert f"{flat.kept:.0%} of each word’s 5 nearest" in flat.note()
+    assert f"{flat.kept:.0%} of each word’s 5 nearest" in flat.note()[1]
 
 
 def test_tsne_is_as_faithful_as_scikit_learns_and_repeats():

@@ -125,9 +125,10 @@ def test_the_map_zooms_moves_and_opens_a_word(tab):
     assert span() == whole
     label = tab.locator("#map .trace").nth(1).locator("text").first
     word, box = label.text_content(), label.bounding_box()
-    tab.mouse.move(box["x"] + 1, box["y"] + box["height"] / 2)
+    first_letter = box["x"] + 4, box["y"] + box["height"] / 2  # which is nearer to another dot
+    tab.mouse.move(*first_letter)
     expect(tab.locator("#map .hovertext")).to_have_text(word)
-    tab.mouse.click(box["x"] + 1, box["y"] + box["height"] / 2)
+    tab.mouse.click(*first_letter)
     expect(tab.locator("#headword")).to_have_text(word)
 
 

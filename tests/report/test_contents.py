@@ -84,9 +84,10 @@ def test_metadata_and_folders_stay_out_unless_asked_for(report, write, tmp_path)
     source = tmp_path / "private" / "notes.txt"
     source.parent.mkdir()
     source.write_text("the cat sat on the mat\nthe dog sat on the log\n")
-    with pytest.warns(wordkin.WordkinWarning):
+    with pytest.warns(wordkin.WordkinWarning, match="too little text"):
         written = wordkin.write_report(source, tmp_path / "small.html")
     assert "<bdi>notes.txt</bdi>" in written.read_text("utf-8")
+    assert "too little text" in written.read_text("utf-8")
     assert tmp_path.name not in written.read_text("utf-8")
     assert len(entries_of(written)["sat"]["lines"]) == 2
 

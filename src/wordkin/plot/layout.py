@@ -26,22 +26,19 @@ class Flattened(NamedTuple):
 
     points: Array
     """(words, 2)."""
-    method: Method
     variance: float | None
-    """The share of the variance that principal components keep."""
+    """The share of the variance that principal components keep; None for t-SNE."""
     neighbours: int
     kept: float
     """The share of each word's nearest ``neighbours`` that are also its nearest on the plane."""
 
-    def note(self) -> str:
-        """How much the picture distorts, for its reader."""
-        note = "t-SNE: only short distances mean anything."
+    def note(self) -> list[str]:
+        """Sentences on how much the picture distorts, for its reader."""
+        layout = "t-SNE: only short distances mean anything."
         if self.variance is not None:
-            note = f"Two principal components keep {self.variance:.0%} of the variance."
-        if self.neighbours:
-            note += f" {self.kept:.0%} of each word’s {self.neighbours} nearest among these words"
-            note += " are also its nearest in the picture."
-        return note
+            layout = f"Two principal components keep {self.variance:.0%} of the variance."
+        kept = f"{self.kept:.0%} of each word’s {self.neighbours} nearest among these words"
+        return [layout, f"{kept} are also its nearest in the picture."][: 1 + bool(self.neighbours)]
 
 
 def flatten(matrix: Array, method: Method | None = None) -> Flattened:
@@ -63,7 +60,7 @@ def flatten(matrix: Array, method: Method | None = None) -> Flattened:
         neighbours = min(_NEIGHBOURS, (len(units) - 1) // 3)
         before, after = (_nearest(d, neighbours) for d in (apart, _squared_distances(points)))
     kept = (before[:, :, None] == after[:, None, :]).sum() / max(before.size, 1)
-    return Flattened(points, method, variance if method == "pca" else None, neighbours, float(kept))
+    return Flattened(points, variance if method == "pca" else None, neighbours, float(kept))
 
 
 def telling_words(

@@ -4,9 +4,9 @@ import textwrap
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from wordkin.plot.figures import FAINT, MUTED, PALETTE, get_axes
+from wordkin.plot.figures import FAINT, MUTED, PALETTE
 from wordkin.plot.layout import Method, families, flatten, telling_words
-from wordkin.plot.scatter import MOST_LABELS, labelled_scatter, page_for
+from wordkin.plot.scatter import MOST_LABELS, axes_for, labelled_scatter
 from wordkin.runtime.checks import check_integer
 from wordkin.runtime.errors import WordkinError
 from wordkin.vectors.vectors import Vectors
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _OVERVIEW_WORDS, _LONE_NEIGHBOURS = 80, 15
-_NOTE_CHARACTERS_PER_INCH = 18
+_NOTE_CHARACTERS_PER_INCH = 16
 _COLOURS = (*PALETTE[:-1], MUTED)
 
 
@@ -63,12 +63,13 @@ def word_map(
     if words is None and not topn:
         kinds = families(vectors.matrix[shown], len(_COLOURS)).tolist()
     if ax is None:
-        ax = get_axes(**page_for(len(shown)))
+        ax = axes_for(len(shown))
         ax.spines[:].set(visible=True, color=FAINT)
     ax.set(xticks=[], yticks=[])
     ax.set_aspect("equal", adjustable="datalim")
     width = int(_NOTE_CHARACTERS_PER_INCH * ax.bbox.width / ax.figure.dpi)
-    ax.set_xlabel(textwrap.fill(flat.note(), max(width, 20)), color=MUTED, fontsize=8, loc="left")
+    lines = [textwrap.fill(sentence, max(width, 20)) for sentence in flat.note()]
+    ax.set_xlabel("\n".join(lines), color=MUTED, fontsize=8, loc="left")
     return labelled_scatter(
         flat.points,
         [vectors.words[row] for row in shown],

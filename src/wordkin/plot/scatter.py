@@ -47,8 +47,8 @@ def labelled_scatter(
         )
     if not 1 <= count <= MOST_LABELS:
         raise WordkinError(f"A picture holds 1 to {MOST_LABELS} labels; got {count}.")
-    ax = get_axes(ax, **page_for(count))
-    ax.scatter(*points.T, s=22, c=colours or PALETTE[0], linewidths=0, zorder=2)
+    ax = axes_for(count) if ax is None else ax
+    ax.scatter(points[:, 0], points[:, 1], s=22, c=colours or PALETTE[0], linewidths=0, zorder=4)
     ax.margins(0.1)
     weights = ["bold" if heavy else "normal" for heavy in bold or [False] * count]
     for size in _SIZES:
@@ -70,10 +70,10 @@ def labelled_scatter(
     return ax
 
 
-def page_for(count: int) -> dict[str, float]:
-    """The width and height in inches of a figure with room for this many labels."""
+def axes_for(count: int) -> "Axes":
+    """The axes of a new figure with room for this many labels."""
     scale = max(1.0, count / 45) ** 0.4
-    return {"width": 7.5 * scale, "height": 5.5 * scale}
+    return get_axes(width=7.5 * scale, height=5.5 * scale)
 
 
 def _place(
@@ -98,6 +98,7 @@ def _place(
             draw_lines=False,
             draw_all=False,
             va="bottom",
+            bbox={"facecolor": ax.get_facecolor(), "linewidth": 0, "pad": 0},  # hides others' lines
             **words.style,
         )
     return texts, lines

@@ -18,7 +18,7 @@ class Atlas(NamedTuple):
     near: dict[str, list[int]]
     """For every word that was offered, the nearest words of the map."""
     samples: list[str]
-    """A typical word of each colour, to start from."""
+    """A typical word of each colour, to start from; the most frequent first."""
 
 
 def atlas_of(words: Sequence[str], matrix: Array, frequencies: Array) -> Atlas:
@@ -36,8 +36,12 @@ def atlas_of(words: Sequence[str], matrix: Array, frequencies: Array) -> Atlas:
     count = min(_NEAR, len(shown) - 1)
     near = np.argpartition(-cosines, np.arange(count))[:, :count]
     samples = []
-    for colour in np.argsort(-np.bincount(colours), kind="stable")[: len(set(colours))]:
+    for colour in np.unique(colours):
         members = np.flatnonzero(colours == colour)
         own, frequent = units[shown[members]], members[: len(members) // 4 + 1]
-        samples.append(names[frequent[np.argmax(own[: len(frequent)] @ own.mean(axis=0))]])
-    return Atlas(chart, dict(zip(words, near.tolist(), strict=True)), samples)
+        samples.append(frequent[np.argmax(own[: len(frequent)] @ own.mean(axis=0))])
+    return Atlas(
+        chart,
+        dict(zip(words, near.tolist(), strict=True)),
+        [names[place] for place in sorted(samples)],
+    )

@@ -8,7 +8,8 @@ import numpy as np
 from wordkin.plot.clipping import clipped
 from wordkin.report.company import WINDOW
 from wordkin.report.examples import Contrast, contrast_lines
-from wordkin.study.groups import Groups
+from wordkin.study.change import change
+from wordkin.study.groups import Bins, Groups, Labels, column_of, groups_of
 from wordkin.study.shuffling import LEVEL
 from wordkin.text.concordance import Line
 from wordkin.text.corpus import Corpus
@@ -35,6 +36,11 @@ class Differences:
     @property
     def listed(self) -> "DataFrame":
         return self.significant.head(MOST_LISTED)
+
+    def labels(self) -> list[str]:
+        """The name of each document's group."""
+        names = [*map(clipped, self.groups.names), ""]
+        return [names[code] for code in self.groups.codes.tolist()]
 
     def overview(self) -> dict[str, Any]:
         """The groups and the test."""
@@ -85,3 +91,18 @@ class Differences:
         lines = contrast_lines(corpus, wanted, self.groups.codes, WINDOW, _LINES, seed)
         pairs = zip(lines[::2], lines[1::2], strict=True)
         return dict(zip(self.listed["word"], pairs, strict=True))
+
+
+def compare(
+    corpus: Corpus,
+    by: Labels,
+    bins: Bins,
+    period: int | None,
+    block: Labels | None,
+    seed: int,
+    threads: int | None,
+) -> Differences:
+    """Run `wordkin.change` with these options."""
+    name, by = (by, by) if isinstance(by, str) else ("group", column_of(corpus, by, "by"))
+    table = change(corpus, by, bins=bins, period=period, block=block, seed=seed, threads=threads)
+    return Differences(table, groups_of(corpus, by, bins, period), name)

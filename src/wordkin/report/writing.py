@@ -1,7 +1,9 @@
 """`write_report`: a corpus as one page to explore and to mail."""
 
 import os
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -9,15 +11,14 @@ from typing import Any
 from wordkin.pipeline import train
 from wordkin.plot.clipping import clipped
 from wordkin.report.company import LEAST_COUNT, WINDOW
-from wordkin.report.differences import Differences
+from wordkin.report.differences import compare
 from wordkin.report.entries import LONGEST_WORD, add_lines, choose_words, describe_words
 from wordkin.report.page import render
 from wordkin.runtime.checks import check_integer
-from wordkin.runtime.errors import WordkinError
+from wordkin.runtime.errors import WordkinError, WordkinWarning
 from wordkin.runtime.executor import Threads
 from wordkin.runtime.outputs import PathLike, atomic_output, check_output
-from wordkin.study.change import change
-from wordkin.study.groups import Bins, Labels, column_of, groups_of
+from wordkin.study.groups import Bins, Labels, column_of
 from wordkin.text.concordance import word_ids
 from wordkin.text.corpus import Corpus
 from wordkin.text.reading import as_corpus
@@ -27,7 +28,7 @@ from wordkin.vectors.vectors import Vectors
 
 # A page within the limit could not hold more of either.
 _MOST_WORDS, _MOST_LINES = 50_000, 50
-_LONGEST_FACT = 300
+_LONGEST_FACT, _SAMPLES = 400, 9
 
 
 def write_report(
@@ -82,17 +83,12 @@ def write_report(
         asked = word_ids(corpus, typed) if typed else []
         labels = None if label is None else _labels(corpus, label)
         differences = None
-        if by is not None:
-            name, by = (by, by) if isinstance(by, str) else ("group", column_of(corpus, by, "by"))
-            groups = groups_of(corpus, by, bins, period)
-            of_document = [groups.names[c] if c >= 0 else None for c in groups.codes.tolist()]
-            table = change(
-                corpus, by, bins=bins, period=period, block=block, seed=seed, threads=threads
-            )
-            differences = Differences(table, groups, name)
-            labels = labels or ["" if group is None else clipped(group) for group in of_document]
-        if vectors is None:
-            vectors = train(corpus, seed=seed, threads=threads)
+        with _cautions() as cautions:
+            if by is not None:
+                differences = compare(corpus, by, bins, period, block, seed, threads)
+                labels = labels or differences.labels()
+            if vectors is None:
+                vectors = train(corpus, seed=seed, threads=threads)
         changed = differences.listed["word"].tolist() if differences else []
         ids = choose_words(corpus, [*asked, *(corpus.index[word] for word in changed)], max_words)
         entries, atlas = describe_words(corpus, vectors, ids, pool)
@@ -105,17 +101,14 @@ def write_report(
 
     overview = differences.overview() if differences else None
     facts = _facts(corpus.summary())
-    samples = [*(corpus.words[word] for word in asked), *changed[:3], *atlas.samples]
+    offered = [*(corpus.words[word] for word in asked), *changed[:3], *atlas.samples]
+    samples = [word for word in dict.fromkeys(offered) if len(word) <= LONGEST_WORD][:_SAMPLES]
     page = render(
         entries,
-        {
-            "map": atlas.chart,
-            "change": overview,
-            "tokens": corpus.n_tokens,
-            "samples": samples[:99],
-        },
+        {"map": atlas.chart, "change": overview, "tokens": corpus.n_tokens, "samples": samples},
         title=clipped(title or _name(corpus), _LONGEST_FACT),
         sizes=(len(corpus), corpus.n_tokens, len(corpus.words)),
+        cautions=cautions,
         corpus=facts,
         vectors={n: fact for n, fact in _facts(vectors.summary()).items() if facts.get(n) != fact},
         change=overview,
@@ -133,6 +126,19 @@ def write_report(
     return output
 
 
+@contextmanager
+def _cautions() -> Iterator[list[str]]:
+    """The block's warnings, which the page's reader needs as much as its author."""
+    cautions: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", WordkinWarning)
+        yield cautions
+    for one in {str(one.message): one for one in caught}.values():
+        warnings.warn_explicit(one.message, one.category, one.filename, one.lineno)
+        if issubclass(one.category, WordkinWarning):
+            cautions.append(clipped(one.message, _LONGEST_FACT))
+
+
 def _labels(corpus: Corpus, column: str) -> list[str]:
     return list(map(clipped, column_of(corpus, column, "label").astype("string").fillna("")))
 
@@ -146,7 +152,7 @@ def _name(corpus: Corpus) -> str:
 
 def _facts(summary: Mapping[str, Any]) -> dict[str, str]:
     """A summary as names and values to read, with its settings among the rest."""
-    facts = {}
+    facts: dict[str, str] = {}
     for name, value in summary.items():
         if isinstance(value, Mapping):
             facts |= _facts(value)

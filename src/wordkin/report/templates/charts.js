@@ -158,7 +158,7 @@ function setUpMap(open) {
   byId("zoom-in").addEventListener("click", keys["+"]);
   byId("zoom-out").addEventListener("click", keys["-"]);
   byId("zoom-all").addEventListener("click", keys[0]);
-  byId("map-note").append(note);
+  byId("map-note").append(note.join(" "));
 
   return (entry) => {
     [own, near] = [words.indexOf(entry.word), entry.near];

@@ -1,8 +1,7 @@
 // The address holds the word, so links, the back button and bookmarks all work.
 
 {
-  const SAMPLES = 9;
-  const samples = [...new Set(data.samples)].filter((word) => entries.has(word)).slice(0, SAMPLES);
+  const samples = data.samples.filter((word) => entries.has(word));
   const addressed = () => entries.get(new URLSearchParams(location.hash.slice(1)).get("word"));
   const opening = entries.get(samples[0]) ?? byFrequency[0];
   let current = addressed() ?? opening, drawCharts = () => {};
