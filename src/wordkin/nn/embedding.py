@@ -1,0 +1,103 @@
+"""From count vectors to Keras: embedding layers, and the text encoder that matches them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from wordkin.nn.backend import keras, ops, registered
+from wordkin.nn.matching import Tensor
+from wordkin.patterns.alphabet import Ids, listed_texts, padded
+from wordkin.runtime.checks import check_integer
+from wordkin.runtime.errors import WordkinError
+from wordkin.text.tokenizer import Segmenter
+from wordkin.vectors.vectors import Vectors
+
+PADDING, UNKNOWN_WORD, FIRST_WORD = 0, 1, 2
+
+
+class TextEncoder:
+    """Turns texts into rows of `embedding_from`: 0 is padding, 1 unknown, and word i is i + 2.
+
+    Text is split as the vectors' corpus was. A ``tokenizer`` is needed only if that was a
+    function, which a saved file does not hold.
+    """
+
+    def __init__(self, vectors: Vectors, *, tokenizer: Segmenter | None = None) -> None:
+        rules = vectors.tokenizer
+        lost = rules.kind == "custom" and rules.segmenter is None
+        self._index, self._split = vectors.index, tokenizer or (None if lost else rules)
+
+    def __call__(self, texts: Iterable[str | Sequence[str]], *, length: int | None = None) -> Ids:
+        """Ids of shape (texts, length) for strings or lists of tokens, padded at the end.
+
+        By default the length is the longest text's. A text longer than ``length`` is cut.
+        """
+        row_of, unknown = self._index.get, UNKNOWN_WORD - FIRST_WORD
+        rows = [
+            [row_of(token, unknown) + FIRST_WORD for token in self._tokens(text)]
+            for text in listed_texts(texts)
+        ]
+        return padded(rows, length, PADDING)
+
+    def _tokens(self, text: object) -> Iterable[str]:
+        if isinstance(text, list | tuple):
+            return text
+        if not isinstance(text, str):
+            raise WordkinError(f"A text must be a string or a list of tokens; got {text!r:.60}.")
+        if self._split is None:
+            raise WordkinError(
+                "These vectors do not hold the way their corpus was split. Give TextEncoder that "
+                "tokenizer, or give lists of tokens."
+            )
+        return self._split(text)
+
+
+def embedding_from(vectors: Vectors, *, trainable: bool = False, **kwargs: Any) -> Any:
+    """A `keras.layers.Embedding` for the ids of a `TextEncoder`.
+
+    Padding is masked and has zeros, and an unknown word has the mean of all vectors.
+    """
+    matrix = np.vstack([np.zeros_like(vectors.matrix[0]), vectors.matrix.mean(0), vectors.matrix])
+    options = {"mask_zero": True, "embeddings_initializer": "zeros", **kwargs}
+    # As weights the matrix is stored once; in an initializer it would also fill the config.
+    return keras.layers.Embedding(*matrix.shape, weights=matrix, trainable=trainable, **options)
+
+
+@registered
+class EmbeddingLayer(keras.layers.Layer):
+    """Multiplies (batch, length, categories) by a learned matrix, (categories, embedding_length).
+
+    Unlike a look-up, it passes gradients to its input, so it can follow a `TokenizationLayer`.
+    """
+
+    def __init__(self, embedding_length: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.embedding_length = check_integer("embedding_length", embedding_length)
+
+    @classmethod
+    def from_vectors(cls, vectors: Vectors, patterns: Iterable[str], **kwargs: Any) -> Self:
+        """A layer whose row i starts as the vector of pattern i, or as zeros if it has none."""
+        rows = np.array([vectors.index.get(pattern, -1) for pattern in listed_texts(patterns)])
+        if not (rows >= 0).any():
+            raise WordkinError(
+                "None of the patterns has a vector. Train the vectors with tokenizer=patterns."
+            )
+        layer = cls(vectors.dim, **kwargs)
+        layer.build((None, None, len(rows)))
+        layer.embedding_matrix.assign(np.where(rows[:, None] >= 0, vectors.matrix[rows], 0))
+        return layer
+
+    def build(self, input_shape: tuple[int, ...]) -> None:
+        shape = (input_shape[-1], self.embedding_length)
+        self.embedding_matrix = self.add_weight(shape, "glorot_uniform", name="embedding_matrix")
+        self.input_spec = keras.InputSpec(min_ndim=2, axes={-1: shape[0]})
+
+    def call(self, inputs: Tensor) -> Tensor:
+        return ops.matmul(ops.cast(inputs, self.compute_dtype), self.embedding_matrix)
+
+    def compute_output_shape(self, input_shape: tuple[int | None, ...]) -> tuple[int | None, ...]:
+        return (*input_shape[:-1], self.embedding_length)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"embedding_length": self.embedding_length}
