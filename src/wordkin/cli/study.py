@@ -147,8 +147,8 @@ def why(
     import wordkin
 
     output = _checked(output, [source])
-    options = {"window": window, "min_count": min_count, "topn": topn, "threads": threads}
-    table = wordkin.why(source_of([source]), first, second, **options, **reading)
+    options: dict[str, Any] = {"window": window, "min_count": min_count, "topn": topn}
+    table = wordkin.why(source_of([source]), first, second, threads=threads, **options, **reading)
     if _delivered(table, as_json, output):
         return
     first, second, similarity = (table.attrs[name] for name in ("first", "second", "similarity"))

@@ -67,7 +67,7 @@ def collocates(
     if margins["row"] and not len(row.data):
         warn(f"No word stands near {word!r} {min_count} times. Lower min_count to see rarer ones.")
     tables = Contingency(
-        row.data.astype(np.float64), margins["row"], columns[row.indices], margins["total"]
+        row.data.astype(np.float64), margins["row"], columns[row.indices], margins["total"] or 1
     )
     frame = pd.DataFrame(
         {
@@ -82,8 +82,9 @@ def collocates(
     if measure in ("log_likelihood", "chi_squared"):  # these two grow with repulsion as well
         values = np.copysign(values, tables.observed - tables.expected)
     frame = frame.take(np.lexsort((-tables.observed, -values))[:topn]).reset_index(drop=True)
-    frame.attrs = {"word": corpus.words[centre], "frequency": int(corpus.frequencies[centre])}
-    frame.attrs |= margins
+    frame.attrs.update(
+        margins, word=corpus.words[centre], frequency=int(census.occurrences[centre])
+    )
     return frame
 
 

@@ -1,5 +1,6 @@
 """`align` and `trajectory`: comparing vectors that were made from different texts."""
 
+import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ from scipy.linalg import orthogonal_procrustes
 from wordkin.pipeline import train
 from wordkin.runtime.arrays import Array, unit_rows
 from wordkin.runtime.checks import check_integer
-from wordkin.runtime.errors import WordkinError, warn
+from wordkin.runtime.errors import WordkinError, WordkinWarning, warn
 from wordkin.runtime.executor import Threads
 from wordkin.runtime.progress import track
 from wordkin.study.groups import Bins, Labels, groups_of
@@ -114,11 +115,15 @@ def trajectory(
             raise WordkinError(f"{small}. Join groups with bins or period, or give more text.")
         warn(f"{small}. Join groups with bins or period.")
 
-    options: dict[str, Any] = {"min_count": _LEAST_COUNT, "seed": seed, "threads": threads}
-    whole, rows = train(corpus, dim, subwords=0, **options), []
+    # A word that borrowed from its relatives would also move when they did.
+    options: dict[str, Any] = {"min_count": _LEAST_COUNT, "subwords": 0}
+    options |= {"seed": seed, "threads": threads}
+    whole, rows = train(corpus, dim, **options), []
     starts: dict[str, Vectors] = {}
     for place, part in enumerate(track(parts, "Following", len(parts))):
-        vectors = align(train(part, dim, subwords=0, **options), whole) if enough[place] else None
+        # What little text does to the vectors shows in the band of typical cosines.
+        with warnings.catch_warnings(action="ignore", category=WordkinWarning):
+            vectors = align(train(part, dim, **options), whole) if enough[place] else None
         for word in asked:
             count = int(part.frequencies[part.index[word]]) if word in part.index else 0
             moved, neighbours = [np.nan] * 4, []

@@ -1,6 +1,7 @@
 """`change`: which words are used differently in different groups or periods."""
 
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -56,7 +57,7 @@ def change(
     Args:
         by: The column that gives each document's group, or one value for each document.
         bins: Join numbers or dates into so many groups with about as much text in each, or give
-            the values at which a new group starts.
+            the values at which a new group starts. One number above 500 is such a value.
         period: Join numbers or dates into spans of this many years: 10 gives decades.
         block: The column that says which documents belong together, such as a book or an
             author, or one value for each document; "document" if all are independent. By
@@ -81,10 +82,15 @@ def change(
         design = design_of(corpus, groups_of(corpus, by, bins, period), block, pool)
         usage = usage_of(corpus, span, min_count, seed, pool)
         found = find_changes(usage, design, seed, pool)
-        tasks = [(found.words[s], found.pairs[s]) for s in _tasks(found.words, usage)]
-        described = list(pool.map(lambda task: gained_and_lost(*task, usage, design), tasks))
-        counts = np.vstack(list(pool.map(lambda t: counts_by_group(t[0], usage, design), tasks)))
 
+        def describe(some: slice) -> tuple[Array, list[list[str]], list[list[str]]]:
+            words = found.words[some]
+            counts = counts_by_group(words, usage, design)
+            return counts, *gained_and_lost(words, found.pairs[some], usage, design)
+
+        tallies, gained, lost = zip(*pool.map(describe, _tasks(found.words, usage)), strict=True)
+
+    counts = np.vstack(tallies)
     names, tokens = design.groups.names, design.groups.totals(np.diff(corpus.offsets))
     frame = pd.DataFrame(
         {
@@ -95,8 +101,8 @@ def change(
             "blocks": found.blocks,
             "before": [names[group] for group in found.pairs[:, 0].tolist()],
             "after": [names[group] for group in found.pairs[:, 1].tolist()],
-            "gained": [contexts for gained, _ in described for contexts in gained],
-            "lost": [contexts for _, lost in described for contexts in lost],
+            "gained": list(chain(*gained)),
+            "lost": list(chain(*lost)),
             **{f"count_{name}": counts[:, g] for g, name in enumerate(names)},
             **{
                 f"per_million_{name}": 1e6 * counts[:, g] / tokens[g]
@@ -144,7 +150,7 @@ def find_changes(usage: Usage, design: Design, seed: int, pool: Threads) -> Find
             f"can be found only if {needed:,.0f} words change at once."
         )
     unrelated = 2 * means[:, :DIM].var(axis=0, dtype=np.float64).sum()
-    score = np.sqrt(np.maximum(distances, 0) / (unrelated or 1))
+    score = np.sqrt(np.where(trials.observed > 0, distances.clip(0), 0) / (unrelated or 1))
     return Findings(words, p, false_discovery_rates(p), score, blocks[words], pairs)
 
 

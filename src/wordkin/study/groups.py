@@ -46,8 +46,8 @@ def column_of(corpus: Corpus, labels: Labels, option: str) -> "Series[Any]":
 
     if isinstance(labels, str) or not np.iterable(labels):
         return corpus.metadata[find_column(corpus.metadata.columns, labels)]
-    is_array = isinstance(labels, pd.Series | pd.Categorical) or np.ndim(labels) == 1
-    values = pd.Series(labels if is_array else list(labels))  # type: ignore[arg-type]
+    is_array = getattr(labels, "ndim", None) == 1
+    values = pd.Series(labels if is_array else list(labels))
     if len(values) != len(corpus):
         raise WordkinError(
             f"{option} must name a column, or give one value for each of the {len(corpus):,} "

@@ -35,9 +35,9 @@ _COMMON = 1e-3
 # Context vectors only have to tell kinds of context apart, so a rough solution serves.
 _SMOOTHING, _TOLERANCE = 0.75, 0.02
 # A shuffle takes time for each unit, so a frequent word is judged by a sample of them.
-_MOST_UNITS, _LEAST_SHARE_OF_UNITS = 1000, 50
+_MOST_UNITS, _UNITS_FOR_A_GROUP = 1000, 50
 # The most that one context weighs, in standard errors; and one unit, in mean units.
-_CONTEXT_CAP, _UNIT_CAP = 0.4, 4.0
+_CONTEXT_CAP, _UNIT_CAP = 0.35, 4.0
 
 
 class Usage(NamedTuple):
@@ -108,7 +108,7 @@ def sample(words: Array, usage: Usage, design: Design, seed: int) -> Sample:
     starts, uses = uses_of(words, usage)
     targets = design.units[usage.documents[uses]]
     count, units = len(design.groups.names), len(design.group_of_unit)
-    most = max(_MOST_UNITS // count, _LEAST_SHARE_OF_UNITS)
+    most = max(_MOST_UNITS // count, _UNITS_FOR_A_GROUP)
     room = int(np.minimum(np.diff(starts), most * count).sum())
     offsets, groups = np.zeros(len(words) + 1, np.int64), np.empty(room, np.int32)
     _choose_units.sized(5 * len(uses))(
@@ -118,8 +118,9 @@ def sample(words: Array, usage: Usage, design: Design, seed: int) -> Sample:
     )  # fmt: skip
     rows, means = (np.zeros((n, WIDTH), np.float32) for n in (offsets[-1], len(words)))
     reach, size = usage.window.reach(usage.census.longest), len(usage.words)
+    nearness = np.arange(1, reach + 1, dtype=np.float32) ** np.float32(-0.5)
     _sum_contexts.sized(20 * reach * len(uses))(
-        words, starts, usage.places.places[uses], targets, usage.stream.rows, reach,
+        words, starts, usage.places.places[uses], targets, usage.stream.rows, nearness,
         usage.vectors.reshape(-1, LANES), _CONTEXT_CAP, np.zeros(size + 1, np.float32),
         np.empty(size + 1, np.int64), rows.reshape(-1, LANES),
     )  # fmt: skip
@@ -193,15 +194,15 @@ def _sum_contexts(
     places: Array,
     targets: Array,
     stream: Array,
-    reach: int,
+    nearness: Array,
     vectors: Array,
     cap: float,
     tally: Array,
     touched: Array,
     rows: Array,
 ) -> None:
-    """Add the vectors around each use to its row. ``vectors`` and ``rows`` are in halves."""
-    size = len(tally) - 1
+    """Add the vectors around each use to its row; ``vectors`` and ``rows`` are in halves."""
+    size, reach = len(tally) - 1, len(nearness)
     for word in range(len(words)):
         distinct = 0
         for use in range(starts[word], starts[word + 1]):
@@ -212,7 +213,7 @@ def _sum_contexts(
                         break
                     touched[distinct] = context
                     distinct += int(tally[context] == 0 and context < size)
-                    tally[context] += 1
+                    tally[context] += nearness[distance - 1]
 
         # No context may outweigh the noise of all of them. Otherwise a word would change
         # whenever the other half of its set phrase merely became rarer.
@@ -235,7 +236,7 @@ def _sum_contexts(
                     if context == BREAK:
                         break
                     if context < size:
-                        weight, at = tally[context], 2 * context
+                        weight, at = tally[context] * nearness[distance - 1], 2 * context
                         low = add_lanes(low, scale_lanes(weight, load_lanes(vectors, at)))
                         high = add_lanes(high, scale_lanes(weight, load_lanes(vectors, at + 1)))
             store_lanes(rows, row, low)

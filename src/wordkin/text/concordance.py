@@ -77,7 +77,8 @@ def concordance(
     frame = pd.DataFrame(quote(corpus, places, width, len(phrase)), columns=Line._fields)
     frame = frame.astype({"document": np.int64, "left": str, "word": str, "right": str})
     about = corpus.metadata.take(frame["document"].to_numpy()).reset_index(drop=True)
-    frame = frame.join(about, rsuffix="_metadata")
+    about = about.rename(columns={name: f"{name}_metadata" for name in Line._fields})
+    frame = pd.concat([frame, about], axis=1)
     frame.attrs = {"matches": matches}
     return frame
 
@@ -165,7 +166,8 @@ class _Folding(dict[int, str]):
 
 def _spans(text: str, tokens: Sequence[str], folding: _Folding) -> Array | None:
     """(tokens, 2): where each token starts and ends in the text, if that can be told."""
-    folded, end, edges = text.translate(folding), 0, []
+    folded, end = text.translate(folding), 0
+    edges: list[int] = []
     for token in tokens:
         sought = token.lower() if token.isascii() else token.translate(folding)
         if "_" in sought:  # a merged phrase, perhaps
