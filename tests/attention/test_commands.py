@@ -13,7 +13,7 @@ from wordkin.plot.figures import save_picture
 def test_simulate_tells_the_whole_story(cli, tmp_path):
     status, out, _ = cli("attention", "simulate", "-o", tmp_path / "story.png")
     conclusions = [line for line in out.splitlines() if "selection fails" in line]
-    endings = ["get their weight.", "takes another's weight.", "take a target's weight."]
+    endings = ["is on target.", "takes another's weight.", "take a target's weight."]
     assert status == 0
     assert all(map(str.endswith, conclusions, endings))
     assert len(conclusions) == 3

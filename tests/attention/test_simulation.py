@@ -18,7 +18,7 @@ def test_isotropic_noise_spreads_a_weight_by_half_beta_root_alpha():
     assert result.weights[:, 0].std() == pytest.approx(20 * np.sqrt(1e-5) / 2, rel=0.02)
     assert np.sqrt(result.variance.closed_form[0]) == pytest.approx(20 * np.sqrt(1e-5) / 2)
     assert result.failure.value == 0
-    assert "get their weight" in result.conclusion
+    assert "100% of the weight is on target" in result.conclusion
 
 
 def test_one_head_follows_a_sigmoid_of_the_length():

@@ -113,7 +113,8 @@ class Simulation:
         """How often the selection fails, and where the weight goes when it does."""
         rate = f"With {self.label} the selection fails in {self.failure.value:.1%} of draws"
         if self.failure.value < _RELIABLE:
-            return f"{rate}: the targets get their weight."
+            share = self.mean.value[self.wanted > 0].sum()
+            return f"{rate}, and {share:.0%} of the weight is on target."
         failures = self.weights[self.failed]
         lost = (self.wanted - failures).clip(0).sum()
         if failures[:, self.wanted == 0].sum() > lost / 2:

@@ -45,13 +45,13 @@ def attention_cloud(simulation: Simulation, *, ax: "Axes | None" = None) -> "Axe
     x, y = (_CORNERS[2] + cells / _CLOUD_STEPS @ edges).T
     ax.scatter(x, y, s=700 * counts / len(weights), c=PALETTE[0], alpha=0.6, linewidths=0)
     wanted = _CORNERS[2] + simulation.wanted[pair] @ edges
-    ax.plot(*wanted, "+", color=PALETTE[1], markersize=12, markeredgewidth=1.5, label="wanted")
+    ax.plot(*wanted, "+", color=PALETTE[1], markersize=12, markeredgewidth=1.5)
+    ax.text(wanted[0], wanted[1] - 0.11, "wanted", ha="center", va="top", color=PALETTE[1], size=9)
     labels = _labels(simulation, pair)
     for corner, name in zip(_CORNERS, labels.texts, strict=False):
-        ax.text(corner[0], -0.11, f"v({name})", ha="center", va="top", color=INK, **labels.style)
+        ax.text(corner[0], -0.19, f"v({name})", ha="center", va="top", color=INK, **labels.style)
     ax.text(0.5, 0.85, "other values", ha="center", color=MUTED, fontsize=9)
-    ax.legend(loc=(0.68, 0.6), frameon=False, fontsize=9, handletextpad=0.1, borderpad=0)
-    ax.set(xlim=(-0.2, 1.2), ylim=(-0.2, 0.95), aspect="equal")
+    ax.set(xlim=(-0.2, 1.2), ylim=(-0.28, 0.95), aspect="equal")
     ax.set_axis_off()
     return ax
 
@@ -107,13 +107,12 @@ def attention_overview(
     for ax in panels.values():
         styled(ax)
     titles = as_labels(simulations)
-    for cloud, weights, title, one in zip(*rows, titles.texts, simulations.values(), strict=True):
-        attention_cloud(one, ax=panels[cloud]).set_title(title, fontsize=11, **titles.style)
-        attention_weights(one, colorbar=weights == rows[1][-1], ax=panels[weights])
-        if one.keys is probe.keys:
-            panels["errors"].set_title(
-                f"The keys of “{title}” at every β", fontsize=11, **titles.style
-            )
+    for i, one in enumerate(simulations.values()):
+        cloud = attention_cloud(one, ax=panels[f"cloud {i}"])
+        cloud.set_title(titles.texts[i], fontsize=11, **titles.style)
+        attention_weights(one, colorbar=i == columns[-1], ax=panels[f"weights {i}"])
+        if one.keys is probe.keys and len(columns) > 1:
+            panels["errors"].set_title(f"Error against β for the keys of column {i + 1}", size=11)
     attention_errors(probe, ax=panels["errors"])
     return panels
 
