@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from samples import assert_same_counts, cut_into_blocks, zipf_documents
 
 import wordkin
-from samples import assert_same_counts, cut_into_blocks, zipf_documents
 from wordkin import WordkinError
 from wordkin.counts import baskets, rows, tasks
+from wordkin.runtime.archive import read_archive, write_archive
 
 LECTURE = ["to be or not to be", "be quick", "be"]
 
@@ -205,6 +206,29 @@ def test_counts_survive_saving_and_pickling(tmp_path):
     for again in wordkin.load(tmp_path / "counts.wk"), pickle.loads(pickle.dumps(counts)):
         assert_same_counts(again, counts)
         assert again.summary() == counts.summary()
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil"),
+    [
+        ("data", np.negative),
+        ("data", lambda data: data / 2),
+        ("indices", lambda indices: indices + 1),
+        ("indices", np.zeros_like),
+        ("indptr", lambda indptr: indptr // 2),
+        ("indptr", lambda indptr: indptr[[0, 2, 1, 3, 4, 5]]),
+        ("frequencies", np.negative),
+        ("words.text", np.ones_like),
+    ],
+)
+def test_an_inconsistent_file_is_refused(tmp_path, name, spoil):
+    wordkin.count(LECTURE).save(path := tmp_path / "counts.wk")
+    saved = read_archive(path)
+    arrays = saved.arrays | {name: spoil(saved.arrays[name])}
+    arrays.pop("checksum", None)
+    write_archive(path, "counts", saved.record, arrays)
+    with pytest.raises(WordkinError, match="is inconsistent"):
+        wordkin.load(path)
 
 
 @pytest.mark.parametrize(

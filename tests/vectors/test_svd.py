@@ -118,7 +118,7 @@ def test_duplicate_entries_are_summed_and_the_input_is_left_alone():
 def test_products_equal_scipys_across_stripes(either_engine, rough):
     random = np.random.default_rng(0)
     matrix = sparse.random_array((30, 2 * panels._STRIPE + 5), density=0.002, rng=0).tocsr()
-    block = random.standard_normal((30, 64), np.float32)
+    block = random.standard_normal((30, 32), np.float32)
     with operators.Threads(2) as pool:
         operator = operators.SparseOperator([operators.term_of(matrix, pool)] * 2, pool)
         got, dense = operator.gram_times(block, rough), operator.to_dense()

@@ -188,7 +188,9 @@ def _vocabulary(max_words: int | None, fixed: Path | None, stop: Path | None) ->
 
 
 def _word_list(path: Path | None) -> list[str] | None:
-    return path and list(wordkin.read(path, format="text", tokenizer="whitespace").words)
+    if path is None:
+        return None
+    return list(wordkin.read(path, format="text", tokenizer="whitespace").words)
 
 
 def _close(summary: dict[str, Any], output: Path, started: float, as_json: bool) -> None:

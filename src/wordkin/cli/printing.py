@@ -51,12 +51,10 @@ def print_frame(frame: "DataFrame", *, as_json: bool, title: str | None = None) 
 
 def print_facts(facts: Mapping[str, object], *, result: bool = False) -> None:
     """Print names beside their values, as in a closing summary."""
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="dim")
-    table.add_column(overflow="fold")
+    width = max(map(len, facts), default=0) + 2
     for name, value in facts.items():
-        table.add_row(_cell(name.replace("_", " ")), _cell(value))
-    _console(result).print(table)
+        line = Text.assemble((name.replace("_", " ").ljust(width), "dim"), _cell(value))
+        _console(result).print(line, soft_wrap=True)
 
 
 def print_json(value: object) -> None:

@@ -56,7 +56,7 @@ def check_versions(client: Client) -> None:
             )
 
 
-def check_files(client: Client, paths: Sequence[Path]) -> None:
+def check_files(client: Client, paths: Sequence[str]) -> None:
     """Refuse files that some worker does not see as this process does."""
     here = _sizes(paths)
     for worker, there in client.run(_sizes, paths).items():
@@ -69,5 +69,5 @@ def check_files(client: Client, paths: Sequence[Path]) -> None:
                 )
 
 
-def _sizes(paths: Sequence[Path]) -> list[int | None]:
-    return [path.stat().st_size if os.access(path, os.R_OK) else None for path in paths]
+def _sizes(paths: Sequence[str]) -> list[int | None]:
+    return [Path(path).stat().st_size if os.access(path, os.R_OK) else None for path in paths]

@@ -4,6 +4,7 @@ Everything that a worker holds is the result of a pure task, so Dask can make it
 worker is lost, and a task that runs twice cannot count twice.
 """
 
+import math
 import warnings
 import weakref
 from collections import defaultdict
@@ -11,7 +12,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from wordkin.cluster.connection import check_files, check_versions, connect, workers_of
@@ -26,6 +26,8 @@ B = TypeVar("B")
 R = TypeVar("R")
 
 _PATIENCE_SECONDS = 2
+# For so few tasks, a copy of the shared arguments in each is quicker than a relay by a worker.
+_FEW_COPIES = 4
 
 
 class Cluster:
@@ -43,8 +45,10 @@ class Cluster:
         self._client = client
         workers = workers_of(client)
         check_versions(client)
-        self._threads_of = {address: worker["nthreads"] for address, worker in workers.items()}
-        self.threads = sum(self._threads_of.values())
+        self._threads_of: dict[Any, int] = {
+            address: worker["nthreads"] for address, worker in workers.items()
+        }
+        self.threads: int = sum(self._threads_of.values())
         limits = [worker["memory_limit"] for worker in workers.values() if worker["memory_limit"]]
         self.budget = memory_budget(memory, among=limits)
 
@@ -57,23 +61,21 @@ class Cluster:
     def map(self, task: Callable[..., R], items: Iterable[Any], *shared: Any) -> Iterator[R]:
         """``task(item, *shared)`` for each item, in order."""
         # Such tasks are short, so all that belong on one worker's thread travel as one.
-        calls = [_Call(item) for item in items]
-        holders = self._client.who_has([call.futures[0] for call in calls if call.futures])
+        items = list(items)
         lanes: dict[tuple[str | None, int], list[int]] = defaultdict(list)
         turns: dict[str | None, Iterator[int]] = defaultdict(count)
-        for place, call in enumerate(calls):
-            holder = min(holders[call.futures[0].key], default=None) if call.futures else None
+        for place, holder in enumerate(self._holders(items)):
             threads = self._threads_of.get(holder, self.threads)
             lanes[holder, next(turns[holder]) % threads].append(place)
-        job = self._job(task, shared, None)
+        job = self._job(task, shared, None, copies=len(lanes))
         futures = [
-            self._submit(job, _Call([calls[place].value for place in places]), holder)
+            self._submit(job, _Call([items[place] for place in places]), holder)
             for (holder, _), places in lanes.items()
         ]
         results: dict[int, R] = {}
         for places, future in zip(lanes.values(), futures, strict=True):
             results.update(zip(places, self._result(future), strict=True))
-        return (results.pop(place) for place in range(len(calls)))
+        return (results.pop(place) for place in range(len(items)))
 
     def keep(
         self, task: Callable[..., tuple[B, R]], items: Iterable[Any], *shared: Any
@@ -85,7 +87,7 @@ class Cluster:
         self,
         expand: Callable[[Any], Iterable[Any]],
         parts: Iterable[Any],
-        files: Sequence[Path],
+        files: Sequence[str],
         task: Callable[..., tuple[B, R]],
         *shared: Any,
     ) -> Iterator[tuple[Held[B], R]]:
@@ -95,19 +97,28 @@ class Cluster:
         check_files(self._client, files)
         return self._keep(self._job(task, shared, expand), parts)
 
-    def _keep(self, job: list[Future], items: Iterable[Any]) -> Iterator[tuple[Held[Any], Any]]:
+    def _keep(self, job: list[Any], items: Iterable[Any]) -> Iterator[tuple[Held[Any], Any]]:
         made = [self._submit(job, _Call([item]), None) for item in items]
         notes = [self._client.submit(_notes, future, pure=False) for future in made]
         for future in made:
             for place, note in enumerate(self._result(notes.pop(0))):
                 yield _Remote(self, future, place), note
 
-    def _job(self, task: Callable[..., Any], shared: Any, expand: Any) -> list[Future]:
-        """What all tasks of a step share, sent once, and the blocks that it refers to."""
-        call = _Call((task, expand, shared))
-        return [self._send(_unchanged, call.parcel), *call.futures]
+    def _holders(self, items: list[Any]) -> list[str | None]:
+        """For each item, a worker that holds its first remote block."""
+        firsts = [_Call(item).futures[:1] for item in items]
+        holders = self._client.who_has([future for first in firsts for future in first])
+        return [min(holders[first[0].key], default=None) if first else None for first in firsts]
 
-    def _submit(self, job: list[Future], call: "_Call", worker: str | None) -> Future:
+    def _job(
+        self, task: Callable[..., Any], shared: Any, expand: Any, copies: float = math.inf
+    ) -> list[Any]:
+        """What all tasks of a step share, and the futures of the blocks that it refers to."""
+        call = _Call((task, expand, shared))
+        parcel = call.parcel if copies <= _FEW_COPIES else self._send(_unchanged, call.parcel)
+        return [parcel, *call.futures]
+
+    def _submit(self, job: list[Any], call: "_Call", worker: str | None) -> Future:
         placing = {"workers": [worker], "allow_other_workers": True} if worker else {}
         return self._send(_run, call.parcel, call.futures, job[0], job[1:], **placing)
 
@@ -175,7 +186,6 @@ class _Call:
     """Arguments split into a parcel and the futures of the remote blocks among them."""
 
     def __init__(self, value: Any) -> None:
-        self.value = value
         self.futures: list[Future] = []
         self.parcel = _Parcel(resolved(value, self._slot))
 

@@ -148,13 +148,10 @@ class Counts(WordIndexed):
     @staticmethod
     def from_archive(archive: Archive) -> "Counts":
         with archive.interpreting():
-            words, arrays, record = archive.strings("words"), archive.arrays, archive.record
+            arrays, record = archive.arrays, archive.record
             whole = RowBlock(0, arrays["indptr"], arrays["indices"], arrays["data"])
-            if not len(words) == len(arrays["frequencies"]) == whole.rows.stop:
-                raise ValueError("its words do not match its rows.")
-            whole.as_csr(len(words)).check_format()
-            return Counts(
-                words,
+            counts = Counts(
+                archive.strings("words"),
                 arrays["frequencies"],
                 Tokenizer(**record["tokenizer"]),
                 Window(**record["window"]),
@@ -163,3 +160,18 @@ class Counts(WordIndexed):
                 whole.indptr,
                 record["facts"],
             )
+            counts._check(whole)
+        return counts
+
+    def _check(self, whole: RowBlock) -> None:
+        """Kernels trust what they are given, so cells from a file are checked first."""
+        size, cells = len(self.words), (self.n_cells,)
+        if len(self.index) != size or self.frequencies.min(initial=0) < 0:
+            raise ValueError("a word is repeated or has a negative frequency.")
+        layout = [(array.shape, array.dtype) for array in (self.frequencies, *whole[1:])]
+        rows = [((size,), np.int64), ((size + 1,), np.int64)]
+        if layout != [*rows, (cells, np.int32), (cells, self.dtype)]:
+            raise ValueError("its words, rows and cells do not match.")
+        ordered = whole.indptr[0] == 0 and np.diff(whole.indptr).min() >= 0
+        if not (ordered and all(block.get().is_sound(size) for block in self.blocks)):
+            raise ValueError("its cells are out of order or out of range.")

@@ -52,6 +52,15 @@ class RowBlock(NamedTuple):
         parts = balanced_slices(np.diff(self.indptr), cells)
         return [self.part(slice(self.start + p.start, self.start + p.stop)) for p in parts]
 
+    def is_sound(self, columns: int) -> bool:
+        """Whether its cells are positive and finite, and its columns in range and in order."""
+        if not len(self.data):
+            return True
+        falls = np.flatnonzero(self.indices[1:] <= self.indices[:-1]) + 1
+        in_range = self.indices.min() >= 0 and self.indices.max() < columns
+        positive = self.data.min() > 0 and self.data.max() < np.inf
+        return bool(in_range and positive and np.isin(falls, self.indptr).all())
+
     def as_csr(self, columns: int) -> "csr_array":
         from scipy.sparse import csr_array
 

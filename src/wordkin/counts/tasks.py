@@ -69,22 +69,23 @@ def count_blocks(
     # Finding places reads the whole stream, so it is done for a few wide groups of rows.
     groups = balanced_slices(frequencies, max(frequencies.sum() / (2 * executor.threads), 1e5) + 1)
     typical = corpus.n_tokens // len(corpus) + 1
-    ranges = {w: _row_ranges(frequencies, groups, w, typical, executor) for w in windows}
+    widest = max(window.places(window.size or typical) for window in windows)
+    ranges = _row_ranges(frequencies, groups, widest, executor)
 
-    made: dict[Window, list[list[Any]]] = {window: [] for window in ranges}
-    with stage("Counting", len(streams) * sum(map(len, ranges.values()))) as advance:
+    made: dict[Window, list[list[Any]]] = {window: [] for window in windows}
+    with stage("Counting", len(streams) * len(made) * len(ranges)) as advance:
         for item in streams:
             [(stream, census)] = executor.keep(make_stream, [item], layout)
             places = [held for held, _ in executor.keep(_places, groups, stream, census)]
-            for window, parts in ranges.items():
-                task, items = _counting(window, parts, places, stream, census, executor)
+            for window in made:
+                task, items = _counting(window, ranges, places, stream, census, executor)
                 made[window].append([])
                 for result in executor.keep(task, items, stream, census, window, special):
                     made[window][-1].append(result)
                     advance(1)
             del stream, places
 
-    for window in ranges:
+    for window in list(made):
         results, *more = parts_made = made.pop(window)
         if more:
             partial = [[held for held, _ in same] for same in zip(*parts_made, strict=True)]
@@ -111,10 +112,10 @@ def _places_that_fit(corpus: Corpus, executor: Executor) -> float:
 
 
 def _row_ranges(
-    frequencies: Array, groups: list[slice], window: Window, typical: int, executor: Executor
+    frequencies: Array, groups: list[slice], places: int, executor: Executor
 ) -> list[tuple[int, slice]]:
     """Ranges of rows that take about as long as each other, each with the group that it is in."""
-    pairs = frequencies * float(window.places(window.size or typical))
+    pairs = frequencies * float(places)
     costs = np.minimum(pairs, len(frequencies)) + pairs / 8
     target = cells_per_block(costs.sum(), executor)
     return [

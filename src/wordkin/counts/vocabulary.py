@@ -36,7 +36,9 @@ def choose_vocabulary(corpus: Corpus, rules: Rules) -> Vocabulary:
     if not len(kept):
         raise WordkinError(_why_no_word_is_left(corpus, rules))
     if rules.max_words is not None:
-        kept = kept[_by_frequency([words[i] for i in kept], frequencies[kept])[: rules.max_words]]
+        kept = kept[
+            _by_frequency([words[i] for i in kept.tolist()], frequencies[kept])[: rules.max_words]
+        ]
 
     chosen, counted = [words[i] for i in kept.tolist()], frequencies[kept]
     extra: dict[str, int] = {}

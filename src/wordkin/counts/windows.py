@@ -7,7 +7,7 @@ cannot depend on how they are shared among threads or machines.
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -84,7 +84,7 @@ def add_rows(
 
 
 def _accumulated(
-    fill: Callable[..., int], start: int, most: Array, size: int, window: Window, dtype: type
+    fill: Callable[..., int], start: int, most: Array, size: int, window: Window, dtype: Any
 ) -> RowBlock:
     """The block that a kernel reads out of a dense row, given the most cells of each row."""
     # Pages that are never written cost nothing, and are given back below.

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import chain
-from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -46,7 +45,7 @@ class Executor(Protocol):
         self,
         expand: Callable[[Any], Iterable[Any]],
         parts: Iterable[Any],
-        files: Sequence[Path],
+        files: Sequence[str],
         task: Callable[..., tuple[B, R]],
         *shared: Any,
     ) -> Iterator[tuple[Held[B], R]]:
@@ -128,7 +127,7 @@ class Threads:
         self,
         expand: Callable[[Any], Iterable[Any]],
         parts: Iterable[Any],
-        files: Sequence[Path],
+        files: Sequence[str],
         task: Callable[..., tuple[B, R]],
         *shared: Any,
     ) -> Iterator[tuple[Held[B], R]]:

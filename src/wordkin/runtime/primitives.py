@@ -6,7 +6,7 @@ These definitions say what each one means, and serve when a kernel is interprete
 
 import numpy as np
 
-from wordkin.runtime.arrays import Array, Bytes
+from wordkin.runtime.arrays import Array, Bytes, Integer
 
 LANES = 32
 
@@ -16,12 +16,12 @@ def trailing_zeros(bits: np.uint64) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1
 
 
-def eight_bytes(data: Bytes, start: int) -> np.uint64:
+def eight_bytes(data: Bytes, start: Integer) -> np.uint64:
     """``data[start : start + 8]`` as one little-endian number. All eight must exist."""
     return data[start : start + 8].view("<u8")[0]
 
 
-def prefetch(array: Array, index: int) -> None:
+def prefetch(array: Array, index: Integer) -> None:
     """Start to bring the array's ``index``-th element into cache. It need not exist."""
 
 

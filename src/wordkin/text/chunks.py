@@ -5,12 +5,12 @@ once to each distinct chunk rather than to all the text, so they exist only once
 """
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.runtime.arrays import Array, Bytes
+from wordkin.runtime.arrays import Array, Bytes, Integer
 from wordkin.runtime.kernels import kernel, kernel_helper
 from wordkin.runtime.primitives import eight_bytes, prefetch
 from wordkin.text.tokenizer import Tokenizer
@@ -25,8 +25,9 @@ _LOW_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], u64)
 _AHEAD = 64
 _PADDING = 16  # keys are read in whole words, past the end of the last chunk
 
-# What a byte does. A chunk starts where the role exceeds "the byte before was in a chunk".
-_SEPARATES, _CONTINUES, _OPENS = 0, 1, 3
+# What a character does. A chunk starts where the role exceeds "the byte before was in a chunk".
+# ASCII may also separate chunks, which is role 0.
+_CONTINUES, _OPENS = 1, 3
 
 
 class Chunks(NamedTuple):
@@ -77,7 +78,7 @@ class ChunkTable:
         numbers = np.empty(len(chunks.starts), np.int32)
         keys, done = np.empty((_AHEAD, 3), u64), 0
         while True:
-            table = self._slots, self._text, self._offsets, self._counts, self._size
+            table: Any = self._slots, self._text, self._offsets, self._counts, self._size
             done = _number.sized(5 * len(numbers))(*chunks, done, *table, numbers, keys)
             if done == len(numbers):
                 return numbers
@@ -98,8 +99,11 @@ class ChunkTable:
 
 @functools.cache
 def _tables(tokenizer: Tokenizer) -> tuple[Bytes, Bytes]:
-    """For each byte value, its role and the byte that stands for it in a chunk."""
-    roles = np.full(256, _CONTINUES, np.uint8)
+    """The role of each character below U+10000, and what stands for each byte in a chunk."""
+    roles = np.full(0x10000, _OPENS, np.uint8)
+    characters = np.arange(128, len(roles), dtype="<u4").tobytes().decode("utf-32-le", "replace")
+    for first, last in tokenizer.joining_runs(characters):
+        roles[128 + first : 128 + last] = _CONTINUES
     spelled = np.arange(256, dtype=np.uint8)
     for byte in range(128):
         if tokenizer.sentences:  # a stop is judged by the punctuation around it
@@ -107,8 +111,6 @@ def _tables(tokenizer: Tokenizer) -> tuple[Bytes, Bytes]:
         else:
             roles[byte] = len(tokenizer(f"a{chr(byte)}a")[0]) == 3
         spelled[byte] = ord(tokenizer.spelling(chr(byte)))
-    if tokenizer.kind == "words" and not tokenizer.sentences:
-        roles[0xE4:0xEA] = _OPENS  # U+4000 to U+9FFF: a Chinese character starts a token
     return roles, spelled
 
 
@@ -131,7 +133,7 @@ def _find(
         stop = u64(offsets[document + 1])
         for place in range(u64(offsets[document]), stop):
             byte = data[place]
-            role = u64(roles[byte])
+            role = u64(roles[byte] if byte < 128 else _role_beyond_ascii(data, place, roles))
             text[place] = spelled[byte]
             starts[started] = place
             ends[ended] = place
@@ -144,13 +146,26 @@ def _find(
 
 
 @kernel_helper
-def _word_at(text: Bytes, place: int, end: int) -> np.uint64:
+def _role_beyond_ascii(data: Bytes, place: Any, roles: Bytes) -> Integer:
+    """A character's role belongs to its first byte, and a rare one of four bytes continues."""
+    place, last = np.int64(place), len(data) - 1
+    lead = np.int64(data[u64(place)])
+    second = np.int64(data[u64(min(place + 1, last))]) & 63
+    third = np.int64(data[u64(min(place + 2, last))]) & 63
+    code = (lead & 31) << 6 | second if lead < 0xE0 else (lead & 15) << 12 | second << 6 | third
+    role = np.int64(roles[u64(code)])
+    # A malformed character must stay in a chunk, where decoding will find it.
+    return role | _CONTINUES if (lead >= 0xC0) & (lead < 0xF0) else _CONTINUES
+
+
+@kernel_helper
+def _word_at(text: Bytes, place: Any, end: Any) -> np.uint64:
     """Up to eight bytes before ``end``, coded so that only the missing ones are zero."""
     return (eight_bytes(text, place) ^ _SPACES) & _LOW_BYTES[u64(max(0, min(end - place, 8)))]
 
 
 @kernel_helper
-def _key(text: Bytes, start: int, end: int) -> tuple[np.uint64, np.uint64]:
+def _key(text: Bytes, start: Integer, end: Integer) -> tuple[np.uint64, np.uint64]:
     """Two words: up to 15 bytes the chunk itself, and beyond that its start and a hash."""
     head, tail = _word_at(text, start, end), _word_at(text, start + 8, end)
     if end - start > 15:

@@ -3,7 +3,6 @@
 import difflib
 import inspect
 from collections.abc import Iterator
-from itertools import repeat, takewhile
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,11 @@ import numpy as np
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Executor, Threads
 from wordkin.runtime.memory import Memory
-from wordkin.runtime.progress import stage
-from wordkin.text.batch import Batch, TokenBatch
 from wordkin.text.conditions import Where, parse_conditions, passing
 from wordkin.text.corpus import Corpus
 from wordkin.text.encoding import encode
-from wordkin.text.ledger import Ledger, entry_of
 from wordkin.text.selection import deduplicated, selected
-from wordkin.text.sources import Plan, Source, SourceOptions, plan
+from wordkin.text.sources import Source, SourceOptions, plan
 from wordkin.text.tokenizer import Segmenter, Tokenizer, make_tokenizer
 
 _TOKENIZER_OPTIONS = ("tokenizer", "keep_case", "token_pattern", "sentences")
@@ -141,10 +137,7 @@ def _read(
                 "do not apply. Give each document as one string to use them."
             )
         rules = Tokenizer("custom", keep_case=True)
-    ledger = Ledger()
-    words, frequencies, blocks, extents = encode(
-        _batches(planned, ledger, keep_text, executor.threads), rules, executor
-    )
+    words, frequencies, blocks, extents, ledger = encode(planned, rules, keep_text, executor)
     if not words:
         holder = planned.inputs[0] if len(planned.inputs) == 1 else "the source"
         used_up = " An iterator can be read only once." if isinstance(source, Iterator) else ""
@@ -165,21 +158,3 @@ def _read(
         inputs=tuple(planned.inputs),
         rows=ledger.metadata() if keep_metadata else None,
     )
-
-
-def _batches(
-    planned: Plan, ledger: Ledger, keep_text: bool, threads: int
-) -> Iterator[Batch | TokenBatch]:
-    sizes = [part.size for part in planned.parts]
-    batches = (batch for part in planned.parts for batch in part.batches())
-    with stage("Reading", None if None in sizes else sum(filter(None, sizes))) as advance:
-        for batch in _ahead(batches) if planned.read_ahead and threads > 1 else batches:
-            ledger.add(entry := entry_of(batch, keep_text))
-            yield batch
-            advance(entry.size)
-
-
-def _ahead(batches: Iterator[Batch | TokenBatch]) -> Iterator[Batch | TokenBatch]:
-    """Parse on another thread, while this one unites the vocabularies of earlier batches."""
-    with Threads(1) as reader:
-        yield from takewhile(bool, reader.map(next, repeat(batches), None))

@@ -2,7 +2,7 @@
 
 import functools
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Protocol, runtime_checkable
 
@@ -20,7 +20,9 @@ SENTENCE_END = "\ud800"
 UNSPACED = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=SA}]&&[\p{L}\p{Nl}]]"
 
 _LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--{UNSPACED}]"
-_RUN = rf"{_LETTER}(?:[\u200c\u200d]*[{_LETTER}\p{{M}}])*"
+# The ASCII branch says nothing new, but is many times quicker than looking up properties.
+_ASCII = "[a-zA-Z0-9]++"
+_RUN = rf"(?:{_ASCII}|{_LETTER})(?:{_ASCII}|[\u200c\u200d]*+[{_LETTER}\p{{M}}])*+"
 _WORD = rf"{_RUN}(?:(?:'|_+){_RUN})*|{UNSPACED}\p{{M}}*"
 # A full stop does not end a sentence after an initial or a title.
 _ABBREVIATION = r"\b(?:\p{L}|(?i:mrs?|ms|dr|prof|st|vs))"
@@ -30,6 +32,8 @@ _GAP = rf"(?r)(?<={UNSPACED}\p{{M}}*|[,;:/|，、。\-])(?=[\p{{L}}\p{{Nd}}])"
 
 _INVISIBLE = "\u00ad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
 _APOSTROPHES = "’‘ʼ"
+# Characters that can lengthen the token before them.
+_JOINING = rf"[{_LETTER}\p{{M}}\p{{Cn}}\u200c\u200d{_INVISIBLE}{_APOSTROPHES}]+"
 
 
 @runtime_checkable
@@ -73,6 +77,11 @@ class Tokenizer:
         if self.kind in ("whitespace", "custom"):
             return word
         return _clean(word) if self.keep_case else _lower(_clean(word))
+
+    def joining_runs(self, characters: str) -> Iterator[tuple[int, int]]:
+        """The spans of ``characters``, none of them ASCII, that may affect what stands before."""
+        pattern = _JOINING if self.kind == "words" and not self.sentences else r"\S+"
+        return (run.span() for run in _compiled(pattern).finditer(characters))
 
     def settings(self) -> dict[str, Any]:
         """What is saved; ``Tokenizer(**settings)`` restores it. A callable is never saved."""
@@ -136,7 +145,9 @@ def _compiled(pattern: str) -> Any:
     import regex
 
     try:
-        return regex.compile(pattern, regex.V1 if pattern in (_WORD, UNSPACED, _GAP) else regex.V0)
+        return regex.compile(
+            pattern, regex.V1 if pattern in (_WORD, UNSPACED, _GAP, _JOINING) else regex.V0
+        )
     except regex.error as error:
         raise WordkinError(f"token_pattern {pattern!r} is not a valid pattern: {error}.") from error
 

@@ -27,6 +27,8 @@ class Plan(NamedTuple):
     inputs: Sequence[str] = ()
     skipped: Sequence[str] = ()
     are_tokens: bool = False
+    on_disk: bool = False
+    """Whether another machine that sees the inputs could read the parts."""
     read_ahead: bool = False
     """Whether another thread may read: no batch takes so long that Ctrl-C would wait for it."""
 

@@ -110,7 +110,7 @@ class Basis:
 
     def times(self, mixture: Array) -> Array:
         """Q ``mixture``, over as many columns of Q as the mixture has rows."""
-        result = np.empty((self._length, mixture.shape[1]), self._dtype)
+        result: Array = np.empty((self._length, mixture.shape[1]), self._dtype)
         used, parts = slice(0, len(mixture) // LANES), self._sheets(mixture)
 
         def fill(chunk: _Chunk) -> None:
@@ -135,7 +135,7 @@ class Basis:
         self._pool.run(shrink, self._chunks)
 
     def _sum(self, task: Callable[..., Array], *shared: object) -> Array:
-        return np.sum(list(self._pool.map(task, self._chunks, *shared)), axis=0, dtype=np.float64)
+        return np.array(list(self._pool.map(task, self._chunks, *shared)), np.float64).sum(axis=0)
 
     def _sheet(self, numbers: Array) -> Array:
         sheet = zeros((len(numbers), LANES), self._dtype)

@@ -7,17 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 import numpy as np
 
 from wordkin.counts.rows import RowBlock
-from wordkin.runtime.arrays import Array, balanced_slices, slices
+from wordkin.runtime.arrays import Array, balanced_slices, offsets_of, slices
 from wordkin.runtime.blocks import Held, InMemory
 from wordkin.runtime.executor import Executor, Threads
-from wordkin.vectors.solver.panels import (
-    Panel,
-    as_sheets,
-    make_panel,
-    multiply,
-    sheet_view,
-)
-from wordkin.vectors.solver.sheets import aligned
+from wordkin.vectors.solver.panels import Panel, make_panel, multiply, packed
+from wordkin.vectors.solver.sheets import aligned, as_aligned
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -25,9 +19,12 @@ if TYPE_CHECKING:
 _PANEL_CELLS = 3_000_000
 _MOST_PIECES = 32
 
+# Some rows of a product, and for each matrix that adds to them its first column and its panels.
+_Task = tuple[slice, list[tuple[int, list[Held[Panel]]]]]
+
 
 class Operator(Protocol):
-    """A matrix A. A block is contiguous, a multiple of `LANES` wide, and sets the precision."""
+    """A matrix A. A sheet is a contiguous array of `LANES` columns, and sets the precision."""
 
     @property
     def shape(self) -> tuple[int, int]: ...
@@ -36,11 +33,11 @@ class Operator(Protocol):
     def cells(self) -> int:
         """How many numbers a product visits."""
 
-    def transposed_times(self, block: Array, rough: bool = False) -> Array:
-        """Aᵀ block. If ``rough``, a float32 block may be rounded to three digits."""
+    def transposed_times(self, sheet: Array, rough: bool = False) -> Array:
+        """Aᵀ sheet. If ``rough``, a float32 sheet may be rounded to three digits."""
 
-    def gram_times(self, block: Array, rough: bool = False) -> Array:
-        """A Aᵀ block."""
+    def gram_times(self, sheet: Array, rough: bool = False) -> Array:
+        """A Aᵀ sheet."""
 
 
 class Band(NamedTuple):
@@ -65,60 +62,69 @@ class Term(NamedTuple):
         return Term(self.by_columns, self.by_rows, self.cells)
 
 
-@dataclass(frozen=True)
 class SparseOperator:
     """Sparse matrices side by side, wherever the executor keeps their panels.
 
-    Each row of a product is summed by one task in one order, so the bits do not depend on the
-    number of threads or workers.
+    Each row of a product is summed in one order, so the bits do not depend on how rows are
+    divided among tasks, threads or workers.
     """
 
-    terms: Sequence[Term]
-    executor: Executor
+    def __init__(self, terms: Sequence[Term], executor: Executor) -> None:
+        firsts = offsets_of([term.shape[1] for term in terms]).tolist()
+        self.shape = terms[0].shape[0], firsts.pop()
+        self.cells = sum(term.cells for term in terms)
+        self._executor = executor
+        self._by_columns: list[_Task] = []
+        self._by_rows: list[_Task] = []
+        for first, term in zip(firsts, terms, strict=True):
+            for rows, panels in term.by_columns:
+                shifted = slice(first + rows.start, first + rows.stop)
+                self._by_columns.append((shifted, [(0, panels)]))
+            # Rare words' rows are the slowest, so they start first.
+            self._by_rows += [(rows, [(first, panels)]) for rows, panels in term.by_rows[::-1]]
+        self._by_columns.reverse()
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.terms[0].shape[0], sum(term.shape[1] for term in self.terms)
+        divisions = [[band.rows for band in term.by_rows] for term in terms]
+        self._overlapping = any(division != divisions[0] for division in divisions)
+        if not self._overlapping:  # one task can then add up all matrices' shares of its rows
+            count = len(divisions[0])
+            self._by_rows = [
+                (rows, [share for _, [share] in self._by_rows[place::count]])
+                for place, (rows, _) in enumerate(self._by_rows[:count])
+            ]
 
-    @property
-    def cells(self) -> int:
-        return sum(term.cells for term in self.terms)
+    def transposed_times(self, sheet: Array, rough: bool = False) -> Array:
+        return self._inner(sheet, rough, pack=False)
 
-    def transposed_times(self, block: Array, rough: bool = False) -> Array:
-        result = np.empty((self.shape[1], block.shape[1]), block.dtype)
-        sheets, rest = as_sheets(block, pack=rough), sheet_view(result)
-        for term in self.terms:
-            for rows, part in self._products(term.by_columns, sheets, pack_result=False):
-                rest[:, rows] = part
-            rest = rest[:, term.shape[1] :]
-        return result
-
-    def gram_times(self, block: Array, rough: bool = False) -> Array:
-        result = np.empty_like(block)
-        sheets, total = as_sheets(block, pack=rough), sheet_view(result)
-        for place, term in enumerate(self.terms):
-            inner = aligned((len(sheets), term.shape[1], sheets.shape[2]), sheets.dtype)
-            for rows, part in self._products(term.by_columns, sheets, pack_result=rough):
-                inner[:, rows] = part
-            for rows, part in self._products(term.by_rows, inner, pack_result=False):
-                total[:, rows] = total[:, rows] + part if place else part
+    def gram_times(self, sheet: Array, rough: bool = False) -> Array:
+        inner = self._inner(sheet, rough, pack=rough)
+        result = np.zeros_like(sheet) if self._overlapping else np.empty_like(sheet)
+        for rows, part in self._products(self._by_rows, inner, pack=False):
+            result[rows] = result[rows] + part if self._overlapping else part
         return result
 
     def to_dense(self) -> Array:
         """The whole matrix, for one that is small."""
-        sides = [np.zeros(term.shape) for term in self.terms]
-        for side, term in zip(sides, self.terms, strict=True):
-            for rows, panels in term.by_rows:
+        dense = np.zeros(self.shape)
+        for rows, shares in self._by_rows:
+            for first, panels in shares:
                 for panel in panels:
-                    panel.get().add_to(side[rows])
-        return np.hstack(sides)
+                    panel.get().add_to(dense[rows, first:])
+        return dense
+
+    def _inner(self, sheet: Array, rough: bool, pack: bool) -> Array:
+        given = packed(sheet) if rough else as_aligned(sheet)
+        like = given if pack else sheet
+        result = aligned((self.shape[1], like.shape[1]), like.dtype)
+        for rows, part in self._products(self._by_columns, given, pack):
+            result[rows] = part
+        return result
 
     def _products(
-        self, bands: Sequence[Band], sheets: Array, pack_result: bool
+        self, tasks: Sequence[_Task], sheet: Array, pack: bool
     ) -> Iterator[tuple[slice, Array]]:
-        bands = bands[::-1]  # rare words' rows are the slowest, so they start first
-        parts = self.executor.map(multiply, [band.panels for band in bands], sheets, pack_result)
-        return zip([band.rows for band in bands], parts, strict=True)
+        parts = self._executor.map(multiply, [shares for _, shares in tasks], sheet, pack)
+        return zip([rows for rows, _ in tasks], parts, strict=True)
 
 
 @dataclass(frozen=True)
@@ -128,21 +134,21 @@ class DenseOperator:
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.matrix.shape  # type: ignore[return-value]
+        return self.matrix.shape
 
     @property
     def cells(self) -> int:
         return self.matrix.size
 
-    def transposed_times(self, block: Array, rough: bool = False) -> Array:
-        return self._times(self.matrix.T, block)
+    def transposed_times(self, sheet: Array, rough: bool = False) -> Array:
+        return self._times(self.matrix.T, sheet)
 
-    def gram_times(self, block: Array, rough: bool = False) -> Array:
-        return self._times(self.matrix, self.transposed_times(block))
+    def gram_times(self, sheet: Array, rough: bool = False) -> Array:
+        return self._times(self.matrix, self.transposed_times(sheet))
 
-    def _times(self, matrix: Array, block: Array) -> Array:
-        parts = self.pool.map(lambda rows: matrix[rows] @ block, slices(len(matrix), 1024))
-        return np.concatenate(list(parts), dtype=block.dtype)
+    def _times(self, matrix: Array, sheet: Array) -> Array:
+        parts = self.pool.map(lambda rows: matrix[rows] @ sheet, slices(len(matrix), 1024))
+        return np.concatenate(list(parts), dtype=sheet.dtype)
 
 
 def term_of(matrix: "csr_array", pool: Threads) -> Term:

@@ -1,10 +1,12 @@
-"""Sparse rows laid out for multiplying a block of `LANES` vectors.
+"""Sparse rows laid out for multiplying a sheet of `LANES` vectors.
 
-Each cell fetches one row of the block, so the product is as fast as that row is near. A panel
+Each cell fetches one row of the sheet, so the product is as fast as that row is near. A panel
 therefore stores its cells stripe by stripe of columns, and the rows that one stripe needs stay
 in the second-level cache.
 """
 
+import functools
+import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,7 +23,7 @@ from wordkin.runtime.primitives import (
     scale_lanes,
     store_lanes,
 )
-from wordkin.vectors.solver.sheets import CACHE_LINE, aligned
+from wordkin.vectors.solver.sheets import aligned, as_aligned, zeros
 
 u32, u64 = np.uint32, np.uint64
 
@@ -69,39 +71,27 @@ def make_panel(block: RowBlock, width: int, first_column: int = 0) -> Panel:
     return Panel(len(block.indptr) - 1, first_column, stripes, rows, ends, columns, values)
 
 
-def multiply(band: Sequence[Panel], sheets: Array, pack_result: bool) -> Array:
-    """The product of panels that stand side by side with `as_sheets` of a block, as sheets."""
-    if sheets.ctypes.data % CACHE_LINE or not sheets.flags.writeable:  # it came over a network
-        sheets = np.positive(sheets, out=aligned(sheets.shape, sheets.dtype))
-    dtype = np.float64 if sheets.itemsize == 8 else np.float32
-    result = aligned((len(sheets), band[0].height, LANES), dtype)
-    for sheet, out in zip(sheets, result, strict=True):
-        out.fill(0)
-        for panel in band:
-            _multiply.sized(2 * len(panel.values))(*panel[2:], sheet[panel.first_column :], out)
-    if not pack_result:
-        return result
-    return as_sheets(result.reshape(-1, LANES), pack=True).reshape(len(sheets), -1, _HALF)
+def multiply(terms: Sequence[tuple[int, Sequence[Panel]]], sheet: Array, pack: bool) -> Array:
+    """The product of a sheet with matrices side by side, each as its first column and panels.
 
-
-def as_sheets(block: Array, *, pack: bool) -> Array:
-    """A block cut into sheets of `LANES` columns: (sheets, rows, lanes).
-
-    ``pack`` keeps sixteen bits of each float32, so that a row of a sheet is one cache line.
+    The sheet may be `packed`, and the product is if ``pack`` is set.
     """
-    count = block.shape[1] // LANES
-    if pack:
-        sheets = aligned((count, len(block), _HALF), np.uint32)
-        _pack.sized(block.size)(block.view(np.uint32).reshape(-1), sheets.reshape(count, -1))
-        return sheets
-    sheets = aligned((count, len(block), LANES), block.dtype)
-    sheets[:] = sheet_view(block)
-    return sheets
+    sheet = as_aligned(sheet)
+    shape, dtype = (terms[0][1][0].height, LANES), np.float64 if sheet.itemsize == 8 else np.float32
+    parts = [zeros(shape, dtype) for _ in terms]
+    for (first, panels), part in zip(terms, parts, strict=True):
+        for panel in panels:
+            columns = sheet[first + panel.first_column :]
+            _multiply.sized(2 * len(panel.values))(*panel[2:], columns, part)
+    total = functools.reduce(operator.iadd, parts)
+    return packed(total) if pack else total
 
 
-def sheet_view(block: Array) -> Array:
-    """A contiguous block seen as sheets, without a copy."""
-    return block.reshape(len(block), -1, LANES).transpose(1, 0, 2)
+def packed(sheet: Array) -> Array:
+    """A float32 sheet at sixteen bits a number, so that a row is one cache line."""
+    words = aligned((len(sheet), _HALF), np.uint32)
+    _pack.sized(sheet.size)(sheet.view(np.uint32).reshape(-1), words.reshape(-1))
+    return words
 
 
 @kernel
@@ -153,12 +143,12 @@ def _multiply(
     ends: Array,
     columns: Array,
     values: Array,
-    block: Array,
+    sheet: Array,
     out: Array,
 ) -> None:
     cell = u64(0)
     for stripe in range(len(stripes) - 1):
-        near = block[stripe * _STRIPE :]
+        near = sheet[stripe * _STRIPE :]
         for run in range(u64(stripes[stripe]), u64(stripes[stripe + 1])):
             coming = np.int64(rows[min(run + u64(_AHEAD), u64(len(rows) - 1))]) * LANES
             prefetch(out, coming)
@@ -176,13 +166,12 @@ def _multiply(
 
 
 @kernel
-def _pack(bits: Array, sheets: Array) -> None:
-    for row in range(sheets.shape[1] // _HALF):
-        for sheet in range(len(sheets)):
-            source, target = u64((row * len(sheets) + sheet) * LANES), u64(row * _HALF)
-            for lane in range(u64(_HALF)):
-                first = bits[source + lane]
-                low = u32(u32(bits[source + lane + u64(_HALF)] + u32(0x8000)) >> u32(16))
-                # The word is read whole as the first number, so round that around the low half.
-                size = u32(max(u32((first & _SIZE) + u32(0x8000)), low) - low)
-                sheets[sheet, target + lane] = (first & _SIGN) | (size & _HIGH) | low
+def _pack(bits: Array, words: Array) -> None:
+    for row in range(len(words) // _HALF):
+        source, target = u64(row * LANES), u64(row * _HALF)
+        for lane in range(u64(_HALF)):
+            first = bits[source + lane]
+            low = u32(u32(bits[source + lane + u64(_HALF)] + u32(0x8000)) >> u32(16))
+            # The word is read whole as the first number, so round that around the low half.
+            size = u32(max(u32((first & _SIZE) + u32(0x8000)), low) - low)
+            words[target + lane] = (first & _SIGN) | (size & _HIGH) | low

@@ -22,7 +22,7 @@ from wordkin.runtime.primitives import (
 
 u64 = np.uint64
 
-CACHE_LINE = 64
+_CACHE_LINE = 64
 TILE = 128
 """Sheets have a multiple of this many rows. Two tiles fit in the first-level cache."""
 _GROUP = 8
@@ -32,8 +32,17 @@ _AREA = TILE * LANES
 def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
     """An empty array that starts on a cache line."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.empty(size + CACHE_LINE, np.uint8)
-    return memory[-memory.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
+
+
+def as_aligned(sheet: Array) -> Array:
+    """The sheet itself or, if it came from elsewhere and is not fit for kernels, a copy."""
+    if sheet.ctypes.data % _CACHE_LINE == 0 and sheet.flags.writeable:
+        return sheet
+    copy = aligned(sheet.shape, sheet.dtype)
+    copy[:] = sheet
+    return copy
 
 
 def zeros(shape: tuple[int, ...], dtype: Any) -> Array:
