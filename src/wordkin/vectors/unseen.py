@@ -114,9 +114,10 @@ def _look_alikes(words: Sequence[str], word: str) -> Array:
 
 
 def _has_relatives(vectors: "Vectors") -> bool:
-    rows = np.arange(min(len(vectors), _TESTED_WORDS))
+    words = vectors.words[:_TESTED_WORDS]
+    units = _units(vectors, np.arange(len(words)))
     with Threads(1) as pool:
-        return bool(weigh_spelling(_units(vectors, rows), vectors.words[: len(rows)], -rows, pool))
+        return weigh_spelling(units, words, np.ones(len(words)), pool) is not None
 
 
 def _units(vectors: "Vectors", rows: Array) -> Array:
