@@ -1,3 +1,9 @@
+from . import attention as attention
+from . import cs224n as cs224n
+from . import nn as nn
+from . import patterns as patterns
+from . import plot as plot
+from . import sklearn as sklearn
 from .counts.collocates import collocates as collocates
 from .counts.counting import count as count
 from .counts.counts import Counts as Counts

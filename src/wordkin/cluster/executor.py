@@ -7,11 +7,11 @@ worker is lost, and a task that runs twice cannot count twice.
 import math
 import warnings
 import weakref
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, cycle
 from typing import Any, Self, TypeVar
 
 from wordkin.cluster.connection import check_files, check_versions, connect, workers_of
@@ -64,7 +64,7 @@ class Cluster:
         items = list(items)
         lanes: dict[tuple[str | None, int], list[int]] = defaultdict(list)
         turns: dict[str | None, Iterator[int]] = defaultdict(count)
-        for place, holder in enumerate(self._holders(items)):
+        for place, holder in enumerate(self._holders([_Call(item) for item in items])):
             threads = self._threads_of.get(holder, self.threads)
             lanes[holder, next(turns[holder]) % threads].append(place)
         job = self._job(task, shared, None, copies=len(lanes))
@@ -98,15 +98,25 @@ class Cluster:
         return self._keep(self._job(task, shared, expand), parts)
 
     def _keep(self, job: list[Any], items: Iterable[Any]) -> Iterator[tuple[Held[Any], Any]]:
-        made = [self._submit(job, _Call([item]), None) for item in items]
+        calls = [_Call([item]) for item in items]
+        # A task with a block of its own goes to that block. Any other takes its turn, or all
+        # would follow what they share to one worker, and later steps with them.
+        firsts = [(call.futures[0].key, call.places[0]) if call.futures else None for call in calls]
+        uses = Counter(firsts)
+        turns = cycle([worker for worker, n in self._threads_of.items() for _ in range(n)])
+        made = [
+            self._submit(job, call, holder if holder and uses[first] == 1 else next(turns))
+            for call, first, holder in zip(calls, firsts, self._holders(calls), strict=True)
+        ]
+        del calls
         notes = [self._client.submit(_notes, future, pure=False) for future in made]
         for future in made:
             for place, note in enumerate(self._result(notes.pop(0))):
                 yield _Remote(self, future, place), note
 
-    def _holders(self, items: list[Any]) -> list[str | None]:
-        """For each item, a worker that holds its first remote block."""
-        firsts = [_Call(item).futures[:1] for item in items]
+    def _holders(self, calls: list["_Call"]) -> list[str | None]:
+        """For each call, a worker that holds its first remote block."""
+        firsts = [call.futures[:1] for call in calls]
         holders = self._client.who_has([future for first in firsts for future in first])
         return [min(holders[first[0].key], default=None) if first else None for first in firsts]
 
@@ -187,12 +197,14 @@ class _Call:
 
     def __init__(self, value: Any) -> None:
         self.futures: list[Future] = []
+        self.places: list[int] = []
         self.parcel = _Parcel(resolved(value, self._slot))
 
     def _slot(self, held: Held[Any]) -> Held[Any]:
         if not isinstance(held, _Remote):
             return held
         self.futures.append(held.future)
+        self.places.append(held.place)
         return _Slot(len(self.futures) - 1, held.place)
 
 

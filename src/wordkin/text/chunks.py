@@ -130,16 +130,23 @@ def _find(
     for document in range(len(before)):
         before[document] = started
         inside = u64(0)
-        stop = u64(offsets[document + 1])
-        for place in range(u64(offsets[document]), stop):
+        place, stop = u64(offsets[document]), u64(offsets[document + 1])
+        while place < stop:
+            # The inner loop takes one character of any kind, then all the ASCII after it.
             byte = data[place]
             role = u64(roles[byte] if byte < 128 else _role_beyond_ascii(data, place, roles))
-            text[place] = spelled[byte]
-            starts[started] = place
-            ends[ended] = place
-            started += u64(role > inside)
-            ended += inside & u64(role != _CONTINUES)
-            inside = role & u64(1)
+            while True:
+                text[place] = spelled[byte]
+                starts[started] = place
+                ends[ended] = place
+                started += u64(role > inside)
+                ended += inside & u64(role != _CONTINUES)
+                inside = role & u64(1)
+                place += u64(1)
+                if place == stop or data[place] >= 128:
+                    break
+                byte = data[place]
+                role = u64(roles[byte])
         ends[ended] = stop
         ended += inside
     return int(started)

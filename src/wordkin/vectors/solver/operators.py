@@ -11,7 +11,7 @@ from wordkin.runtime.arrays import Array, balanced_slices, offsets_of, slices
 from wordkin.runtime.blocks import Held, InMemory
 from wordkin.runtime.executor import Executor, Threads
 from wordkin.vectors.solver.panels import Panel, make_panel, multiply, packed
-from wordkin.vectors.solver.sheets import aligned, as_aligned
+from wordkin.vectors.solver.sheets import Operand, aligned
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -113,7 +113,7 @@ class SparseOperator:
         return dense
 
     def _inner(self, sheet: Array, rough: bool, pack: bool) -> Array:
-        given = packed(sheet) if rough else as_aligned(sheet)
+        given = packed(sheet) if rough else sheet
         like = given if pack else sheet
         result = aligned((self.shape[1], like.shape[1]), like.dtype)
         for rows, part in self._products(self._by_columns, given, pack):
@@ -123,7 +123,7 @@ class SparseOperator:
     def _products(
         self, tasks: Sequence[_Task], sheet: Array, pack: bool
     ) -> Iterator[tuple[slice, Array]]:
-        parts = self._executor.map(multiply, [shares for _, shares in tasks], sheet, pack)
+        parts = self._executor.map(multiply, [shares for _, shares in tasks], Operand(sheet), pack)
         return zip([rows for rows, _ in tasks], parts, strict=True)
 
 

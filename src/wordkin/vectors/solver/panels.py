@@ -23,7 +23,7 @@ from wordkin.runtime.primitives import (
     scale_lanes,
     store_lanes,
 )
-from wordkin.vectors.solver.sheets import aligned, as_aligned, zeros
+from wordkin.vectors.solver.sheets import Operand, aligned, zeros
 
 u32, u64 = np.uint32, np.uint64
 
@@ -71,12 +71,12 @@ def make_panel(block: RowBlock, width: int, first_column: int = 0) -> Panel:
     return Panel(len(block.indptr) - 1, first_column, stripes, rows, ends, columns, values)
 
 
-def multiply(terms: Sequence[tuple[int, Sequence[Panel]]], sheet: Array, pack: bool) -> Array:
+def multiply(terms: Sequence[tuple[int, Sequence[Panel]]], operand: Operand, pack: bool) -> Array:
     """The product of a sheet with matrices side by side, each as its first column and panels.
 
     The sheet may be `packed`, and the product is if ``pack`` is set.
     """
-    sheet = as_aligned(sheet)
+    sheet = operand.sheet
     shape, dtype = (terms[0][1][0].height, LANES), np.float64 if sheet.itemsize == 8 else np.float32
     parts = [zeros(shape, dtype) for _ in terms]
     for (first, panels), part in zip(terms, parts, strict=True):

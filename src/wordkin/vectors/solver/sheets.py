@@ -36,13 +36,17 @@ def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
     return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
-def as_aligned(sheet: Array) -> Array:
-    """The sheet itself or, if it came from elsewhere and is not fit for kernels, a copy."""
-    if sheet.ctypes.data % _CACHE_LINE == 0 and sheet.flags.writeable:
-        return sheet
-    copy = aligned(sheet.shape, sheet.dtype)
-    copy[:] = sheet
-    return copy
+class Operand:
+    """A sheet that starts on a cache line, also after it has been sent to another process."""
+
+    def __init__(self, sheet: Array) -> None:
+        self.sheet = sheet
+        if sheet.ctypes.data % _CACHE_LINE or not sheet.flags.writeable:
+            self.sheet = aligned(sheet.shape, sheet.dtype)
+            self.sheet[:] = sheet
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Operand, (self.sheet,)
 
 
 def zeros(shape: tuple[int, ...], dtype: Any) -> Array:
