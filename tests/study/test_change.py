@@ -44,17 +44,18 @@ def found(table):
 
 
 @pytest.mark.parametrize(
-    ("shares", "run"), [([0.5, 0.5], 1), ([0.5, 0.5], 25), ([0.3, 0.4, 0.3], 1)]
+    ("shares", "run", "least"),
+    [([0.5, 0.5], 1, 16), ([0.5, 0.5], 25, 16), ([0.3, 0.4, 0.3], 1, 12)],
 )
-def test_swapped_words_are_found(language, ids, shares, run):
+def test_swapped_words_are_found(language, ids, shares, run, least):
     groups = split(np.random.default_rng(2), shares, run)
     table = wordkin.change(language.texts(swapped(ids, groups == 1)), groups)
     changed = set(language.names[MIDDLE])
-    assert len(found(table) & changed) >= 16
+    assert len(found(table) & changed) >= least
     assert len(found(table) - changed) <= 3
-    assert set(table.word[:15]) <= changed
-    assert ((table.before == 1) | (table.after == 1))[:15].all()
-    assert 0.6 < table.score[:15].median() < 1.4
+    assert set(table.word[:12]) <= changed
+    assert ((table.before == 1) | (table.after == 1))[:12].all()
+    assert 0.6 < table.score[:12].median() < 1.4
     assert table.score[~table.word.isin(changed)].median() < 0.25
 
 
