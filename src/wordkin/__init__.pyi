@@ -5,9 +5,9 @@ from . import patterns as patterns
 from . import plot as plot
 from . import sklearn as sklearn
 from .counts.collocates import collocates as collocates
-from .counts.counting import count as count
 from .counts.counts import Counts as Counts
 from .counts.merging import merge as merge
+from .pipeline import count as count
 from .pipeline import train as train
 from .report.writing import write_report as write_report
 from .runtime.errors import UnknownWordError as UnknownWordError

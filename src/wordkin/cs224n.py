@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordkin.counts.counting import count
 from wordkin.counts.settings import END, START
+from wordkin.pipeline import count
 from wordkin.runtime.arrays import Floats
 from wordkin.runtime.checks import check_dense
 from wordkin.runtime.errors import WordkinError, needs_extra, unknown_word
@@ -37,7 +37,8 @@ def read_corpus(category: str = "crude") -> list[list[str]]:
         categories = reuters.categories()
     except LookupError as error:
         raise WordkinError(
-            "NLTK's Reuters corpus is not installed. Get it with: python -m nltk.downloader reuters"
+            "NLTK cannot open its Reuters corpus. If it is not installed, get it with: "
+            f"python -m nltk.downloader reuters\nNLTK says:{error}"
         ) from error
     if category not in categories:
         raise WordkinError(f"Reuters has no category {category!r}. It has {', '.join(categories)}.")

@@ -106,11 +106,11 @@ def test_an_interrupted_run_leaves_nothing(tmp_path, stop):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_demo_finds_neighbours_that_make_sense(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    status, out, err = cli("demo")
+def test_the_demo_finds_neighbours_that_make_sense(cli, tmp_path):
+    status, out, err = cli("demo", "-o", tmp_path / "demo.html")
     rows = {line.split()[0]: line for line in out.splitlines() if line.strip()}
     assert status == 0
     assert "month" in rows["year"]
     assert "tuple" in rows["list"]
     assert "wordkin train" in err
+    assert (tmp_path / "demo.html").stat().st_size > 1e6

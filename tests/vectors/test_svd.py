@@ -7,6 +7,7 @@ from scipy import sparse
 
 import wordkin
 from wordkin import WordkinError, truncated_svd
+from wordkin.runtime.kernels import Kernel
 from wordkin.vectors.solver import lanczos, operators, panels, svd
 
 
@@ -115,7 +116,10 @@ def test_duplicate_entries_are_summed_and_the_input_is_left_alone():
 
 
 @pytest.mark.parametrize("rough", [False, True])
-def test_products_equal_scipys_across_stripes(either_engine, rough):
+@pytest.mark.parametrize("interpreted", [False, True])
+def test_products_equal_scipys_across_stripes(monkeypatch, interpreted, rough):
+    if interpreted:  # the primitives mean in Python what they do in machine code
+        monkeypatch.setattr(Kernel, "__call__", Kernel._interpret)
     random = np.random.default_rng(0)
     matrix = sparse.random_array((30, 2 * panels._STRIPE + 5), density=0.002, rng=0).tocsr()
     block = random.standard_normal((30, 32), np.float32)

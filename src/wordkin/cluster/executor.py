@@ -162,6 +162,9 @@ class _Remote(Held[B]):
     def get(self) -> B:
         return self.cluster._result(self.cluster._send(_block, self.future, self.place))
 
+    def field(self, name: str) -> Any:
+        return self.cluster._result(self.cluster._send(_field, self.future, self.place, name))
+
 
 @dataclass
 class _Slot(Held[Any]):
@@ -226,3 +229,7 @@ def _notes(made: list[tuple[Any, R]]) -> list[R]:
 
 def _block(made: list[tuple[B, Any]], place: int) -> B:
     return made[place][0]
+
+
+def _field(made: list[tuple[Any, Any]], place: int, name: str) -> Any:
+    return getattr(_block(made, place), name)

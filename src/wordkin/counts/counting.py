@@ -1,66 +1,29 @@
-"""`count`: from a corpus to `Counts`."""
+"""From a corpus to `Counts`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from wordkin.counts.counts import Counts
-from wordkin.counts.settings import Gaps, Order, Rules, Side, Weighting, Window
+from wordkin.counts.settings import Rules, Window
 from wordkin.counts.tasks import count_blocks
 from wordkin.counts.vocabulary import choose_vocabulary
 from wordkin.runtime.errors import WordkinError
-from wordkin.runtime.executor import Executor, Threads
-from wordkin.runtime.memory import Memory
+from wordkin.runtime.executor import Executor
 from wordkin.text.corpus import Corpus
-from wordkin.text.reading import as_corpus
-from wordkin.text.sources import Source
+from wordkin.text.selection import repeated
 
-
-def count(
-    source: Source | Corpus,
-    *,
-    window: int | None = 5,
-    min_count: int = 1,
-    weighting: Weighting = "flat",
-    side: Side = "both",
-    order: Order = "frequency",
-    markers: bool = False,
-    diagonal: bool = True,
-    cap_markers: bool = False,
-    gaps: Gaps = "keep",
-    max_words: int | None = None,
-    vocabulary: Iterable[str] | None = None,
-    stop_words: Iterable[str] = (),
-    threads: int | None = None,
-    memory: Memory = None,
-    **reading: Any,
-) -> Counts:
-    """Count how often each word stands near each other word."""
-    span = Window(window, weighting, side)
-    rules = Rules(
-        min_count,
-        max_words,
-        vocabulary,
-        stop_words,
-        order,
-        gaps,
-        markers,
-        diagonal,
-        cap_markers,  # type: ignore[arg-type]
-    )
-    with Threads(threads, memory) as executor:
-        corpus = as_corpus(source, executor, keep_text=False, **reading)
-        return count_windows(corpus, [span], rules, executor)[0]
+_BYTES_TO_COMPARE_A_DOCUMENT = 50
 
 
 def count_windows(
     corpus: Corpus, windows: Sequence[Window], rules: Rules, executor: Executor
 ) -> list[Counts]:
-    """The counts of several windows over one vocabulary."""
+    """The counts of several windows over one vocabulary. The first must hold some pair."""
     vocabulary = choose_vocabulary(corpus, rules)
-    facts = {"documents": len(corpus), "tokens": corpus.n_tokens} | corpus.facts
+    facts = _facts(corpus, vocabulary.words, executor)
     counted = {}
     for window, blocks, indptr in count_blocks(corpus, vocabulary, windows, rules, executor):
-        if indptr[-1] == 0:
+        if indptr[-1] == 0 and window == windows[0]:
             raise WordkinError(
                 "There are no pairs to count: no document has two kept words within one window. "
                 "Check what makes a document (unit), widen the window or lower min_count."
@@ -72,3 +35,15 @@ def count_windows(
         if window.transposed() in counted and not rules.cap_markers:
             counts.mirror = counted[window.transposed()].blocks
     return [counted[window] for window in windows]
+
+
+def _facts(corpus: Corpus, words: Sequence[str], executor: Executor) -> dict[str, Any]:
+    """The corpus's summary, found by the executor that holds its blocks."""
+    fits = _BYTES_TO_COMPARE_A_DOCUMENT * len(corpus) <= executor.budget.whole
+    return {
+        "documents": len(corpus),
+        "tokens": corpus.n_tokens,
+        **corpus.facts,
+        "duplicates": int(repeated(corpus, executor).sum()) if fits else None,
+        "tokenizer": corpus.tokenizer.describe(word for word in words if not word.isascii()),
+    }

@@ -1,6 +1,7 @@
 """The options of `wordkin.count`, checked once."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -73,12 +74,15 @@ class Window:
 
 @dataclass(frozen=True)
 class Rules:
-    """Which words get a row, in what order, and how the special cells are treated."""
+    """Which words get a row, in what order, and how the special cells are treated.
+
+    Word lists are kept as tuples.
+    """
 
     min_count: int = 1
     max_words: int | None = None
-    vocabulary: tuple[str, ...] | None = None
-    stop_words: tuple[str, ...] = ()
+    vocabulary: Iterable[str] | None = None
+    stop_words: Iterable[str] = ()
     order: Order = "frequency"
     gaps: Gaps = "keep"
     markers: bool = False
@@ -96,11 +100,15 @@ class Rules:
         )
         check_choice("order", self.order, ["frequency", "alphabetical"])
         check_choice("gaps", self.gaps, ["keep", "close"])
+        for flag in ("markers", "diagonal", "cap_markers"):
+            object.__setattr__(
+                self, flag, bool(check_choice(flag, vars(self)[flag], [True, False]))
+            )
         if self.cap_markers and not self.markers:
             raise WordkinError("cap_markers has nothing to cap without markers. Turn markers on.")
 
 
-def _word_list(name: str, words: tuple[str, ...]) -> tuple[str, ...]:
+def _word_list(name: str, words: Iterable[str]) -> tuple[str, ...]:
     listed = None if isinstance(words, str) or not np.iterable(words) else list(words)
     if listed is None or not all(isinstance(word, str) for word in listed):
         raise WordkinError(f"{name} must be a list of words; got {words!r:.60}.")

@@ -27,6 +27,10 @@ class Held(ABC, Generic[B]):
     def get(self) -> B:
         """The block, in this process's memory."""
 
+    def field(self, name: str) -> Any:
+        """One field of the block, in memory of its own, without fetching the others."""
+        return np.array(getattr(self.get(), name))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return InMemory, (self.get(),)
 

@@ -13,7 +13,9 @@ from wordkin.runtime.errors import WordkinError, warn
 from wordkin.runtime.executor import Executor, Threads
 from wordkin.runtime.memory import Memory
 from wordkin.vectors.factors import Factors, factorise
+from wordkin.vectors.solver.lanczos import usual_basis
 from wordkin.vectors.solver.operators import SparseOperator, Term
+from wordkin.vectors.solver.svd import DEFAULT_TOLERANCE
 from wordkin.vectors.subwords import borrow
 from wordkin.vectors.vectors import Vectors
 from wordkin.vectors.weighting import chance_of, weighted_term
@@ -22,6 +24,7 @@ from wordkin.vectors.weighting import chance_of, weighted_term
 _DIMS = ((1_000_000, 300), (100_000, 100), (0, 50))
 _WORDS_PER_DIM, _FEW_DIMS = 4, 8
 _TASK_WORDS = 2048
+_WORKING_COLUMNS = 256  # sheets on their way through a product, and the words themselves
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,7 @@ def vectors_of(
     words, frequencies = list(sides[0].words), sides[0].frequencies
     tokenizer, facts = sides[0].tokenizer, dict(sides[0].facts)
     dim = _chosen_dim(method.dim, len(words), int(frequencies.sum()))
+    require_memory(len(words), int(frequencies.sum()), method, pool)
     factors = factorise(
         _operator(sides, method, executor), dim, method.tolerance, method.seed, pool
     )
@@ -153,6 +157,16 @@ def vectors_of(
     return Vectors(
         words, matrix, frequencies=frequencies, tokenizer=tokenizer, unusable=unusable, facts=facts
     )
+
+
+def require_memory(words: int, tokens: int, method: Method, pool: Threads) -> None:
+    """Refuse a budget that cannot hold the solver's basis beside the vectors."""
+    dim = min(method.dim or _chosen_dim(None, words, tokens), words)
+    columns = usual_basis(dim, method.tolerance or DEFAULT_TOLERANCE) + dim + _WORKING_COLUMNS
+    # No other task runs meanwhile, so their share, half as much again, is free too.
+    size = 4 * words * min(columns, 3 * words) / 1.5
+    way_out = "lower dim, or keep fewer words with min_count or max_words"
+    pool.budget.require(size, f"{words:,} vectors of {dim} dimensions", way_out)
 
 
 def _reported(name: str, value: object) -> bool:

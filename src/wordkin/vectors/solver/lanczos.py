@@ -29,8 +29,18 @@ class Eigenpairs(NamedTuple):
     """The squared singular values, descending."""
 
 
-def basis_room(k: int, width: int = LANES) -> int:
-    """The most columns that the basis takes. Text needs about three for each vector."""
+def usual_basis(k: int, tolerance: float) -> float:
+    """About how many columns the basis reaches on text."""
+    return 1.5 * _least_basis(k, tolerance) + 3 * LANES
+
+
+def _least_basis(k: int, tolerance: float) -> float:
+    """Fewer columns rarely suffice, so the cost of testing them is spared."""
+    return k * min(1 - math.log10(tolerance) / 3, 2)
+
+
+def _basis_room(k: int, width: int = LANES) -> int:
+    """The most columns that the basis takes."""
     return width * (math.ceil(3 * k / width) + 10)
 
 
@@ -44,7 +54,7 @@ def leading_eigenpairs(
 ) -> Eigenpairs:
     """The first ``k`` eigenpairs of A Aᵀ, short of at most ``tolerance`` of their energy."""
     rough, width = tolerance >= ROUGH_TOLERANCE, LANES
-    while basis_room(k, width) + width <= operator.shape[0]:
+    while _basis_room(k, width) + width <= operator.shape[0]:
         found = _iterate(operator, k, tolerance, width, rough, np.random.default_rng(seed), pool)
         if found is None:
             rough = False
@@ -65,17 +75,15 @@ def _iterate(
     pool: Threads,
 ) -> Eigenpairs | None:
     """The eigenpairs, or None if they turn out to need more than rough products."""
-    dtype, room = np.float32 if rough else np.float64, basis_room(k, width)
+    dtype, room = np.float32 if rough else np.float64, _basis_room(k, width)
     packed = worth_packing(operator, dtype)
     basis = Basis(operator.shape[0], room + width, dtype, pool, random)
     projected = np.zeros((room + width, room), dtype)  # Qᵀ A Aᵀ Q; its upper triangle is read
     for _ in range(width // LANES):
         noise = random.random((operator.shape[0], LANES), np.float32) - 0.5
         basis.append(operator.gram_times(noise.astype(dtype, copy=False), packed))
-    # Checks cost a small eigenproblem each, and far fewer columns than this rarely suffice.
-    first_check = k * min(1 - math.log10(tolerance) / 3, 2)
     history: list[Array] = []
-    with stage("Factorising", 1.5 * first_check + 3 * width) as advance:
+    with stage("Factorising", usual_basis(k, tolerance)) as advance:
         for _ in range(_MOST_RESTARTS * room // width):
             size = basis.size
             for first in range(size - width, size, LANES):
@@ -83,7 +91,7 @@ def _iterate(
                 column = basis.append(image, recent=2 * width // LANES)
                 projected[: len(column), first : first + LANES] = column
             advance(width)
-            if size < first_check:
+            if size < _least_basis(k, tolerance):
                 continue
             square = projected[:size, :size]
             history.append(

@@ -82,7 +82,8 @@ def multiply(terms: Sequence[tuple[int, Sequence[Panel]]], operand: Operand, pac
     for (first, panels), part in zip(terms, parts, strict=True):
         for panel in panels:
             columns = sheet[first + panel.first_column :]
-            _multiply.sized(2 * len(panel.values))(*panel[2:], columns, part)
+            # Never interpreted: NumPy has no fused multiply-add, so the bits would differ.
+            _multiply(*panel[2:], columns, part)
     total = functools.reduce(operator.iadd, parts)
     return packed(total) if pack else total
 

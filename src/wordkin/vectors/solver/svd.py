@@ -20,6 +20,7 @@ FULL_PRECISION = 1e-13
 # Work, in multiply-adds, that is over in a moment: by LAPACK, and by one sweep of iteration.
 _QUICK_FOR_LAPACK = 2e8
 _QUICK_TO_ITERATE = 5e7
+_MOSTLY_ZERO = 0.05
 
 
 class SVD(NamedTuple):
@@ -98,6 +99,8 @@ def column_signs(u: Array, pool: Threads) -> Array:
 def _iterated_svd(matrix: Any, k: int, tolerance: float | None, seed: int, pool: Threads) -> SVD:
     tall = matrix.shape[0] > matrix.shape[1]  # the basis lives on the shorter side
     operator: Operator
+    if not sparse.issparse(matrix) and np.count_nonzero(matrix) < _MOSTLY_ZERO * matrix.size:
+        matrix = sparse.csr_array(matrix)
     if sparse.issparse(matrix):
         term = term_of(matrix, pool)
         operator = SparseOperator([term.transposed() if tall else term], pool)

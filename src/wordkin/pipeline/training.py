@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from wordkin.counts.counting import count_windows
 from wordkin.counts.settings import Rules, Window
+from wordkin.pipeline.executors import open_executor
 from wordkin.runtime.checks import check_choice, check_number
 from wordkin.runtime.errors import warn
 from wordkin.runtime.executor import Threads
@@ -14,7 +15,7 @@ from wordkin.text.corpus import Corpus
 from wordkin.text.phrases import LEAST_PHRASE_COUNT, with_phrases
 from wordkin.text.reading import as_corpus
 from wordkin.text.sources import Source
-from wordkin.vectors.embedding import Method, vectors_of
+from wordkin.vectors.embedding import Method, require_memory, vectors_of
 from wordkin.vectors.vectors import Vectors
 
 _LITTLE_TEXT = 40_000
@@ -62,6 +63,7 @@ def train(
     seed: int = 0,
     threads: int | None = None,
     memory: Memory = None,
+    client: Any = None,
     **reading: Any,
 ) -> Vectors:
     """Turn text into word vectors. `Vectors.summary` says what was chosen.
@@ -87,6 +89,7 @@ def train(
         smoothing, shift, power, damp_first, tolerance, seed: As in `wordkin.embed`.
         threads: How many threads to use; by default, one for each core.
         memory: A budget such as "2GB"; by default, a share of the machine's.
+        client: A Dask client, or a scheduler's address, to run on a cluster.
         reading: Options of `wordkin.read`, such as ``column``.
     """
     check_choice("phrases", phrases, [False, True])
@@ -96,13 +99,13 @@ def train(
         windows += [Window(1, side="left"), Window(1, side="right")]
     neighbours = len(windows) - 1
     least = 1 if min_count is None else min_count
-    rules = Rules(least, max_words, vocabulary, stop_words)  # type: ignore[arg-type]
+    rules = Rules(least, max_words, vocabulary, stop_words)
     method = Method(
         [1] + [order] * neighbours, [subsample] + [0] * neighbours,
         dim, "ppmi", smoothing, shift, power, damp_first, subwords, tolerance, seed,
     )  # fmt: skip
 
-    with Threads(threads, memory) as executor, Threads(threads, memory) as pool:
+    with open_executor(threads, memory, client) as executor, Threads(threads, memory) as pool:
         corpus = as_corpus(source, executor, keep_text=False, **reading)
         tokens = corpus.n_tokens
         suited = next(defaults for defaults in _BY_SIZE if tokens >= defaults.tokens)
@@ -115,6 +118,9 @@ def train(
         if phrases:
             least = max(rules.min_count, LEAST_PHRASE_COUNT)
             corpus = with_phrases(corpus, executor, min_count=least, stop_words=rules.stop_words)
+        words = min(int((corpus.frequencies >= rules.min_count).sum()), max_words or tokens)
+        if vocabulary is None:  # before the counting, which may be long
+            require_memory(words, tokens, method, pool)
         counts = count_windows(corpus, windows, rules, executor)
         del corpus
         settings = _settings(counts[0].summary()["settings"], method)
