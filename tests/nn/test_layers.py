@@ -144,9 +144,10 @@ def test_pattern_embeddings_start_as_the_patterns_vectors():
 
 def test_a_trained_model_reloads_in_a_new_process(tmp_path):
     texts, labels = planted(0, 64)
-    layer = nn.TokenizationLayer(6, nn.PatternsInitializerMaxCover(texts, ALPHABET, [2]), 3)
-    above = [keras.layers.Reshape((6, 16)), keras.layers.Permute((2, 1)), nn.EmbeddingLayer(2)]
-    model = keras.Sequential([layer, *above, keras.layers.Flatten(), keras.layers.Dense(1)])
+    init = nn.PatternsInitializerMaxCover(texts, ALPHABET, [2])
+    layer = nn.TokenizationLayer(6, init, 3, channels_last=True)
+    above = [nn.EmbeddingLayer(2), keras.layers.Flatten(), keras.layers.Dense(1)]
+    model = keras.Sequential([layer, *above])
     model.compile(keras.optimizers.Adam(0.1), "mse")
     ids = ALPHABET.encode(texts)
     model.build(ids.shape)

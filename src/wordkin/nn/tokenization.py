@@ -40,6 +40,7 @@ class TokenizationLayer(keras.layers.Layer):
         pattern_lens: The length to which every pattern is padded.
         chars: The categories, if the initializer has none. Ids and `decode` need them.
         pool: Give only whether each pattern occurs, (batch, n_neurons). It is much faster.
+        channels_last: Give (batch, text_len, n_neurons), as `Conv1D` does. It saves a transpose.
         anneal_steps: How many training batches the annealing takes.
     """
 
@@ -51,6 +52,7 @@ class TokenizationLayer(keras.layers.Layer):
         *,
         chars: Chars | None = None,
         pool: bool = False,
+        channels_last: bool = False,
         anneal_steps: int = 600,
         **kwargs: Any,
     ) -> None:
@@ -58,7 +60,8 @@ class TokenizationLayer(keras.layers.Layer):
         self.n_neurons = check_integer("n_neurons", n_neurons)
         self.initializer = keras.initializers.get(initializer)
         self.pattern_lens = check_integer("pattern_lens", pattern_lens, most=MAX_GRAM_LENGTH)
-        self.pool, self.anneal_steps = bool(pool), check_integer("anneal_steps", anneal_steps)
+        self.pool, self.channels_last = bool(pool), bool(channels_last)
+        self.anneal_steps = check_integer("anneal_steps", anneal_steps)
         own = getattr(self.initializer, "alphabet", None)
         self.alphabet: Alphabet | None = own if chars is None else Alphabet(chars)
         if own not in (None, self.alphabet):
@@ -79,7 +82,7 @@ class TokenizationLayer(keras.layers.Layer):
             missed = at_each_place(refusals, ids)
             found = ops.equal(ops.min(missed, axis=1) if self.pool else missed, 0)
         found = ops.cast(found, self.compute_dtype)
-        return found if self.pool else ops.expand_dims(ops.transpose(found, (0, 2, 1)), -1)
+        return found if self.pool or self.channels_last else _channels_first(found)
 
     def pattern_ids(self) -> Ids:
         """The exact patterns as character ids, (n_neurons, pattern_lens); -1 matches anything."""
@@ -98,7 +101,8 @@ class TokenizationLayer(keras.layers.Layer):
 
     def compute_output_shape(self, input_shape: tuple[int | None, ...]) -> tuple[int | None, ...]:
         length = input_shape[1 if len(input_shape) == 2 else 2]
-        return (input_shape[0], self.n_neurons, *(() if self.pool else (length, 1)))
+        places = (length, self.n_neurons) if self.channels_last else (self.n_neurons, length, 1)
+        return (input_shape[0], *((self.n_neurons,) if self.pool else places))
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {
@@ -107,6 +111,7 @@ class TokenizationLayer(keras.layers.Layer):
             "pattern_lens": self.pattern_lens,
             "chars": self.alphabet and list(self.alphabet.categories),
             "pool": self.pool,
+            "channels_last": self.channels_last,
             "anneal_steps": self.anneal_steps,
         }
 
@@ -161,3 +166,10 @@ class TokenizationLayer(keras.layers.Layer):
         exactness = ops.minimum(progress / _EXACT_AFTER, 1.0)
         fixed = ops.stop_gradient(soft)
         return (1 - exactness) * fixed + exactness * ops.cast(exact, "float32") + (soft - fixed)
+
+
+def _channels_first(found: Tensor) -> Tensor:
+    # XLA fuses a plain transpose into the look-ups, which then miss the cache; a loop stops that.
+    if keras.backend.backend() == "jax":
+        return ops.expand_dims(ops.map(ops.transpose, found), -1)
+    return ops.expand_dims(ops.transpose(found, (0, 2, 1)), -1)
