@@ -53,6 +53,14 @@ def test_text_is_split_as_the_vectors_own_was(lines, vectors):
     assert context_keys(shouted, imported, "DRUM", rivals=1).names == ("DRUM", "the")
 
 
+def test_a_lost_tokenizer_is_asked_for(lines):
+    tokens = [line.split() for line in lines]
+    ready = wordkin.train(tokens, dim=3)
+    assert context_keys(tokens, ready, "drum", rivals=1).names == ("drum", "the")
+    with pytest.raises(WordkinError, match="give tokenizer"):
+        context_keys(lines, ready, "drum")
+
+
 def test_the_commonest_words_are_the_rivals(lines, vectors):
     keys = context_keys(wordkin.read(lines), vectors, ["drum", "the"], rivals=1, max_count=40)
     assert keys.names == ("drum", "the", "bank")

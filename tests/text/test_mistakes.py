@@ -40,6 +40,8 @@ def folder(write, tmp_path, monkeypatch):
         (["gone.txt", "lost.csv"], {}, "looks like a file name"),
         ([["the cat sat", "a dog ran far"]], {}, "looks like a sentence"),
         ([["cats sit"], ["dogs run"]], {}, "looks like a sentence"),
+        ([("the cat sat on it", "pos"), ("a dog ran far away", "neg")], {}, "like a sentence"),
+        (["table/", "*.md"], {}, "looks like a file name"),
         ([[["oil", "gas"]]], {}, "one flat list"),
         ([[1, 2]], {}, "must be strings"),
         (["oil", ["gas"]], {}, "all strings or all lists"),
@@ -74,6 +76,11 @@ def test_shapes_that_only_look_mistaken_can_be_read():
     assert wordkin.read([["the cat sat"]], format="tokens").tokens(0) == ["the cat sat"]
     assert wordkin.read(["a.txt"], format="text").tokens(0) == ["a", "txt"]
     assert wordkin.read(["table", "nothing"]).tokens(0) == ["table"]
+
+
+def test_the_lines_of_an_open_table_are_not_taken_for_documents():
+    with Path("table/a.csv").open() as file, pytest.raises(WordkinError, match="Give its name"):
+        wordkin.read(file)
 
 
 def test_a_corpus_can_be_filtered_but_not_read_again():

@@ -105,6 +105,24 @@ def test_where_on_a_frames_own_types():
     assert list(wordkin.read(frame).where("kind<2", kind=1).words) == ["oil"]
 
 
+@pytest.mark.parametrize("typed", [list, pd.to_datetime, lambda days: pd.to_datetime(days).date])
+def test_a_year_month_or_day_stands_for_all_of_itself(typed):
+    days = typed(["2019-12-31 18:00", "2020-01-05 09:00", None])
+    corpus = wordkin.read(pd.DataFrame({"text": ["oil", "gas", "coal"], "day": days}))
+    for test in ("day<=2019-12-31", "day=2019-12-31", "day!=2020", "day<2020-01", {"day": 2019}):
+        assert list(corpus.where(test).words) == ["oil"]
+    assert list(corpus.where("day>2019-12-31").words) == ["gas"]
+    with pytest.raises(WordkinError, match="written as 1999-12-31"):
+        corpus.where("day<01/02/2020")
+
+
+@pytest.mark.parametrize("test", ["day>=01/01/2010", "day<2010-01-01"])
+def test_dates_in_another_order_are_never_compared_as_text(test):
+    frame = pd.DataFrame({"text": ["oil", "gas"], "day": ["12/01/1999", "01/05/2020"]})
+    with pytest.raises(WordkinError, match="written as 1999-12-31"):
+        wordkin.read(frame, where=test)
+
+
 def test_split_loses_no_document_and_sees_added_columns(write):
     corpus = wordkin.read(write("a.csv", TABLE))
     groups = {key: list(part.texts()) for key, part in corpus.split("AUTHOR").items()}

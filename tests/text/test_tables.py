@@ -35,6 +35,8 @@ def column(corpus, name):
         f"year,Answer,,\n1990,{ONE},,\n1991,{TWO},,\n",
         f"year,Answer\n1990,{ONE},\n1991,{TWO},\n",
         f"year,Answer,note\n1990,{ONE}\n1991,{TWO},x\n",
+        f"year,Answer\n1990,{ONE}\nyear,Answer\n1991,{TWO}\n",
+        f"year,Answer\n1990,{ONE}\n\ufeffyear,Answer\n1991,{TWO}\n",
         f",year,Answer\n0,1990,{ONE}\n1,1991,{TWO}\n",
     ],
 )
@@ -71,6 +73,14 @@ def test_quotes_in_tsv_may_be_plain_text(write, either_size):
     assert list(wordkin.read(path).texts()) == texts
 
 
+def test_quotes_in_tsv_join_lines_only_if_those_are_not_rows(write):
+    texts = ['"Oil rose', "gas fell", 'and coal held"']
+    path = write("a.tsv", "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts))
+    assert list(wordkin.read(path).texts()) == texts
+    path = write("a.tsv", 'id\ttext\n1\t"Oil\nrose"\n\n2\tgas\n')
+    assert list(wordkin.read(path).texts()) == ["Oil\nrose", "gas"]
+
+
 def test_a_very_long_cell(write, batches_of):
     batches_of(10_000)
     cell = 'oil, ""gas""\n' * 30_000
@@ -104,6 +114,38 @@ def test_a_missing_header_loses_no_row(write):
         wordkin.read(path)
     corpus = wordkin.read(path, header=False)
     assert (list(corpus.texts()), column(corpus, "1")) == ([ONE, TWO], [1990, 1991])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [f"1989,Great stuff\n{BODY}", f"ham,Fine\nspam,{ONE}\nham,{TWO}", f"Loved it!\n{ONE}\n{TWO}"],
+)
+def test_a_short_first_document_is_not_taken_for_the_header(write, content):
+    with pytest.raises(WordkinError, match="header=False"):
+        wordkin.read(write("a.csv", content))
+    assert len(wordkin.read(write("a.csv", content), header=False)) == 3
+
+
+def test_a_title_above_one_column_is_not_taken_for_its_header(write):
+    path = write("a.csv", f"Survey\n\nAnswer\n{ONE}\n{TWO}\n")
+    with pytest.raises(WordkinError, match="'Survey' or 'Answer'"):
+        wordkin.read(path)
+    assert list(wordkin.read(path, column="answer").texts()) == [ONE, TWO]
+
+
+@pytest.mark.parametrize("shape", [pd.DataFrame, pl.DataFrame, list])
+@pytest.mark.parametrize("said", [ONE.split(), {"text": ONE}, ONE.encode(), None])
+def test_a_label_is_not_read_in_place_of_text_that_is_nested_or_starts_late(shape, said):
+    with pytest.raises(WordkinError, match="'said'"):
+        wordkin.read(shape([{"label": "pos", "said": said}] * 100))
+
+
+def test_json_is_known_without_its_ending_and_may_be_one_indented_record(write):
+    record = {"id": "a1", "text": ONE}
+    dump = write("RC_2019-01", json.dumps(record))
+    with dump.open("rb") as stream:
+        for source in (dump, stream, write("a.json", json.dumps(record, indent=2))):
+            assert list(wordkin.read(source).texts()) == [ONE]
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,12 @@ def test_imported_vectors_split_words_and_weigh_them_equally(tmp_path):
     assert wordkin.load(tmp_path / "a.txt").document_vectors(TEXTS) == by_hand(np.ones(4))
 
 
+def test_without_a_tokenizer_the_words_show_how_to_split():
+    assert Vectors(WORDS, MATRIX).document_vectors(TEXTS) == by_hand(np.ones(4))
+    for words, text in [(["Oil", "oil"], "(Oil)"), (["SKU-1", "SKU-2"], "SKU-1 SKU-3")]:
+        assert Vectors(words, np.eye(2)).document_vectors([text]).tolist() == [[1, 0]]
+
+
 @pytest.mark.parametrize("given", [[], [""], ["?!", None], [[], []]])
 def test_documents_without_words_are_zeros(given):
     assert np.array_equal(made().document_vectors(given), np.zeros((len(given), 3)))

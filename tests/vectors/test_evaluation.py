@@ -94,6 +94,9 @@ def test_similarity_is_spearmans_and_its_interval_is_a_bootstraps(world):
         "My ratings;;\n" + lines('"{}";"{}";{}').replace(".", ",") + ";;\n",
         ",word1,word2,similarity\n" + lines("{n},{},{},{}"),
         lines("{}-n {}-n {}"),
+        "score,word2,word1\n" + lines("{2},{1},{0}"),
+        "set\tWord A\tWord B\traters\tMean\n" + lines("s{n}\t{}\t{}\t{n}\t{}"),
+        lines("t\t{}\t{}\t{}"),
     ],
 )
 def test_every_layout_of_pairs_gives_the_same_score(tmp_path, text):
@@ -114,6 +117,34 @@ def test_analogy_tables_frames_and_uncovered_sets(tmp_path):
     assert nothing.coverage.tolist() == [0, 0, 0]
 
 
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("row_id,category,word_one,word_two,word_three,word_four", "{n},family,{},{},{},{}"),
+        (",type,word1,word2,word3,target", "{n},family,{},{},{},{}"),
+        ("category,d,c,b,a,note", "family,{3},{2},{1},{0},checked"),
+        ("", "family,{},{},{},{}"),
+    ],
+)
+def test_the_columns_of_analogies_may_come_in_any_order(world, tmp_path, header, row):
+    vectors, _, questions = world
+    path = tmp_path / "set.csv"
+    path.write_text("\n".join([header, *(row.format(*q, n=n) for n, q in enumerate(questions))]))
+    expected = evaluate(vectors, [(*question, "family") for question in questions])
+    frame = pd.read_csv(path, header=0 if header else None)
+    for source in (path, frame, frame.to_dict("records")):
+        assert evaluate(vectors, source).iloc[:, 1:].equals(expected.iloc[:, 1:])
+
+
+def test_every_set_of_a_folder_is_scored_under_its_own_name(tmp_path):
+    (tmp_path / "de").mkdir()
+    for name in ("de/rg65.txt", "en.men.txt", "en.ws353.txt", "full"):
+        (tmp_path / name).write_text(lines("{} {} {}"))
+    (tmp_path / "README.md").write_text("Where these sets come from")
+    assert evaluate(SMALL, tmp_path).set.tolist() == ["de/rg65", "en.men", "en.ws353", "full"]
+    assert evaluate(SMALL, tmp_path / "en.*").set.tolist() == ["en.men", "en.ws353"]
+
+
 def test_the_most_frequent_words_are_found_in_any_order():
     vectors = Vectors(WORDS, SMALL.matrix, frequencies=[1, 5, 4, 3, 2])
     questions = [("dog", "car", "bus", "ice tea"), ("cat", "dog", "car", "bus")]
@@ -132,6 +163,7 @@ def test_the_most_frequent_words_are_found_in_any_order():
         (b"Just some prose, as a book has it.\n", "not an evaluation set"),
         (b"a b 1\nc d 2\ne f high\ng h 3\n", "line 3"),
         (b"word1,word2,score\na,b,n/a\nc,d,2\ng,h,3\n", "line 2"),
+        (b"x,y,n/a\nc,d,2\ng,h,3\n", "line 1"),
         (b"a,b,1\nc,d,2\nTotal,,3\n", "line 3"),
         (b": s\na b c d\na b c\n", "line 3"),
         (b"caf\xe9 b 1\n", "not UTF-8"),

@@ -13,11 +13,10 @@ from wordkin.runtime.executor import Threads
 from wordkin.text.corpus import Corpus
 from wordkin.text.reading import as_corpus
 from wordkin.text.sources import Source
+from wordkin.vectors.documents import frequency_weights, reading_like
 from wordkin.vectors.vectors import Vectors
 
 _MAX_WINDOW = 1_000
-# A word this common counts half (Arora, Liang and Ma's smooth inverse frequency).
-_COMMON = 1e-3
 # Occurrences within a stretch of this many tokens are too alike to be held out from each other.
 _PASSAGE = 256
 
@@ -49,15 +48,11 @@ def context_keys(
             f"vectors must be wordkin.Vectors; got a {type(vectors).__name__}. "
             "Use wordkin.train or wordkin.load."
         )
-    splitting = {"tokenizer", "keep_case", "token_pattern", "sentences"}.intersection(reading)
-    imported = vectors.frequencies is None  # such files do not say how their text was split
-    if not (isinstance(source, Corpus) or splitting or imported):
-        reading["tokenizer"] = vectors.tokenizer
     with Threads(threads) as pool:
-        corpus = as_corpus(source, pool, keep_text=False, **reading)
+        corpus = as_corpus(source, pool, keep_text=False, **reading_like(vectors, source, reading))
         named = [_id_of(word, corpus) for word in choice.named]
-        rows = np.array([vectors.index.get(word, -1) for word in corpus.words])
-        weights = (rows >= 0) * _COMMON / (_COMMON + corpus.frequencies / corpus.n_tokens)
+        rows = vectors.rows_of(corpus.words)
+        weights = (rows >= 0) * frequency_weights(corpus.frequencies)
         ids, breaks = corpus.ids, corpus.breaks
 
         def keys_at(places: Ints) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-_Z = 1.959964
+from wordkin.vectors.intervals import Z_95
 
 
 class Estimate(NamedTuple):
@@ -27,13 +27,5 @@ def normal_interval(
     mean: Any, variance: Any, draws: float, *, most: float = math.inf
 ) -> tuple[Any, Any, Any]:
     """The mean of ``draws`` numbers between 0 and ``most``, and the ends of its interval."""
-    margin = _Z * np.sqrt(np.maximum(variance, 0) / draws) if draws > 1 else math.inf
+    margin = Z_95 * np.sqrt(np.maximum(variance, 0) / draws) if draws > 1 else math.inf
     return mean, np.maximum(mean - margin, 0), np.minimum(mean + margin, most)
-
-
-def wilson_interval(rate: float, draws: float) -> tuple[float, float, float]:
-    """A rate and the ends of Wilson's interval, which holds up near 0 and 1."""
-    pull = _Z**2 / draws
-    centre, margin = rate + pull / 2, math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    low, high = (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
-    return rate, min(max(low, 0.0), rate), max(min(high, 1.0), rate)

@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike
 from wordkin.attention import theory
 from wordkin.attention.checks import as_floats
 from wordkin.attention.core import softmax
-from wordkin.attention.estimates import Estimate, normal_interval, wilson_interval
+from wordkin.attention.estimates import Estimate, normal_interval
 from wordkin.attention.keys import Keys, Targets, check_keys, textbook_keys
 from wordkin.attention.queries import Design, Method
 from wordkin.runtime.arrays import Array, Floats, slices
 from wordkin.runtime.checks import check_dense, check_integer
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
+from wordkin.vectors.intervals import wilson_interval
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Where = str | Mapping[str, Any] | Iterable[str]
 
+_PERIOD = r"\d{4}(?:-[01]\d(?:-[0-3]\d)?)?"
+_ISO_DATE = r"\d{4}-[01]\d(?:-[0-3]\d|$)"
 _COMPARISONS = {
     "=": operator.eq,
     "==": operator.eq,
@@ -63,7 +65,8 @@ def passing(frame: "DataFrame", conditions: list[Condition]) -> Array:
             passed &= _test(cells, condition).fillna(False).to_numpy(bool)
         except (TypeError, ValueError) as error:
             raise WordkinError(
-                f"Cannot test {condition}: the column holds {_examples(cells)}."
+                f"Cannot test {condition}: the column holds {_examples(cells)}. Give one "
+                "test at a time, with a value of that kind; dates must be written as 1999-12-31."
             ) from error
         if not passed.any():
             raise WordkinError(
@@ -84,14 +87,24 @@ def _test(cells: "Series[Any]", condition: Condition) -> "Series[Any]":
         return cells.isin([_comparable(cells, item) for item in value])
     if value is None or (isinstance(value, str) and not value):
         return compare(cells.isna(), True)
+    dates, period = _iso_dates(cells), str(value)
+    if dates is not None and re.fullmatch(_PERIOD, period):
+        # A year, month or day stands for all of itself, so day<=2019-12-31 includes that evening.
+        return compare(dates.str[: len(period)], period).reindex(cells.index, fill_value=False)
     value = _comparable(cells, value)
-    if isinstance(value, str) and compare not in (operator.eq, operator.ne) and _is_number(value):
-        # As text, "900" would come after "1990". A year may still be compared with ISO dates.
-        dates = cells.dropna().astype(str)
-        if not dates.str.match(r"\d{4}-\d\d").all():
-            raise TypeError
-        cells, value = dates.str[:4].astype(int).reindex(cells.index), float(value)
+    is_ordered = compare not in (operator.eq, operator.ne)
+    is_moment = dates is not None and re.match(_ISO_DATE, period)
+    if is_ordered and isinstance(value, str) and re.match(r"-?\d", value) and not is_moment:
+        raise TypeError  # as text, "900" comes after "1990", and 12/01/1999 after 01/05/2020
     return compare(cells, value) & cells.notna()
+
+
+def _iso_dates(cells: "Series[Any]") -> "Series[str] | None":
+    """The filled cells as text, if all are dates."""
+    if cells.dtype.kind in "biuf":
+        return None
+    texts = cells.dropna().astype(str)
+    return texts if texts.str.match(_ISO_DATE).all() else None
 
 
 def _comparable(cells: "Series[Any]", value: Any) -> Any:
@@ -103,8 +116,6 @@ def _comparable(cells: "Series[Any]", value: Any) -> Any:
         return str(value) if kind == "string" else value
     if kind == "boolean":
         return bool(["false", "true"].index(value.lower()))
-    if kind == "date" and not _is_number(value):
-        return pd.Timestamp(value).date()
     is_numeric = kind in ("integer", "floating", "mixed-integer-float", "decimal")
     return pd.to_numeric(value) if is_numeric else _composed(value)
 

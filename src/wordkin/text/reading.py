@@ -17,7 +17,7 @@ from wordkin.text.selection import deduplicated, selected
 from wordkin.text.sources import Source, SourceOptions, plan
 from wordkin.text.tokenizer import Segmenter, Tokenizer, make_tokenizer
 
-_TOKENIZER_OPTIONS = ("tokenizer", "keep_case", "token_pattern", "sentences")
+TOKENIZER_OPTIONS = ("tokenizer", "keep_case", "token_pattern", "sentences")
 
 
 def read(
@@ -125,18 +125,25 @@ def _read(
     keep_metadata: bool,
     options: dict[str, Any],
 ) -> Corpus:
-    rules = make_tokenizer(**{n: options.pop(n) for n in _TOKENIZER_OPTIONS if n in options})
+    splitting = {name: options.pop(name) for name in TOKENIZER_OPTIONS if name in options}
+    rules = make_tokenizer(**splitting)
     divisible = rules.kind in ("words", "whitespace")
     planned = plan(
         source, SourceOptions(**options, keep_metadata=keep_metadata, divisible=divisible)
     )
     if planned.are_tokens:
-        if rules.sentences or rules.pattern or rules.segmenter:
+        is_inherited = rules is splitting.get("tokenizer")  # from vectors, and not the user's
+        if (rules.sentences or rules.pattern or rules.segmenter) and not is_inherited:
             raise WordkinError(
                 "Lists of tokens are used as they are, so tokenizer, token_pattern and sentences "
                 "do not apply. Give each document as one string to use them."
             )
         rules = Tokenizer("custom", keep_case=True)
+    elif rules.kind == "custom" and rules.segmenter is None:
+        raise WordkinError(
+            "These vectors come from ready tokens or from a tokenizer function, which is never "
+            'saved. Give lists of tokens, or give tokenizer: that function, or "whitespace".'
+        )
     words, frequencies, blocks, extents, ledger = encode(planned, rules, keep_text, executor)
     if not words:
         holder = planned.inputs[0] if len(planned.inputs) == 1 else "the source"

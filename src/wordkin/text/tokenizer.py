@@ -1,8 +1,9 @@
 """The rules that turn text into tokens."""
 
 import functools
+import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Protocol, runtime_checkable
 
@@ -130,6 +131,14 @@ def make_tokenizer(
     if check_choice("tokenizer", tokenizer, ["words", "whitespace"]) == "whitespace":
         return Tokenizer("whitespace", True, None, sentences)
     return Tokenizer("words", keep_case, None, sentences)
+
+
+def likely_tokenizer(words: Sequence[str]) -> Tokenizer:
+    """How to split text for a vocabulary that does not say how its own was split."""
+    sample = words[:: len(words) // 5000 + 1]
+    if 2 * sum(bool(re.search(r"\w[-./:@#|+]\w", word)) for word in sample) >= len(sample):
+        return Tokenizer("whitespace", keep_case=True)  # codes, such as SKU-123
+    return Tokenizer(keep_case=sum(word[:1].isupper() for word in sample) > len(sample) / 100)
 
 
 def last_boundary(text: str) -> int:

@@ -1,6 +1,5 @@
 """A document's vector: the weighted mean of its words' unit vectors."""
 
-import inspect
 import re
 from collections.abc import Iterable, Mapping
 from io import IOBase
@@ -11,14 +10,13 @@ from scipy.sparse import csr_array
 
 from wordkin.runtime.arrays import Array, balanced_slices
 from wordkin.runtime.checks import check_choice, check_dense
-from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.text.corpus import Corpus
 from wordkin.text.phrases import JOINER
-from wordkin.text.reading import as_corpus
+from wordkin.text.reading import TOKENIZER_OPTIONS, as_corpus
 from wordkin.text.sources import Source
-from wordkin.text.sources.documents import is_missing, is_token_list
-from wordkin.text.tokenizer import Tokenizer, make_tokenizer
+from wordkin.text.sources.documents import is_missing
+from wordkin.text.tokenizer import make_tokenizer
 
 if TYPE_CHECKING:
     from wordkin.vectors.vectors import Vectors
@@ -26,7 +24,6 @@ if TYPE_CHECKING:
 # A word that makes up this share of the corpus counts half (Arora, Liang and Ma 2017).
 _HALF_WEIGHT_SHARE = 1e-3
 _TASK_TOKENS = 100_000
-_TOKENIZER_OPTIONS = inspect.signature(make_tokenizer).parameters.keys()
 
 
 def document_vectors(
@@ -38,16 +35,13 @@ def document_vectors(
 ) -> Array:
     """See `Vectors.document_vectors`."""
     check_choice("weighting", weighting, ["frequency", "flat"])
+    reading = reading_like(vectors, source, reading)
     if _is_sequence_of_documents(source):
         source = list(source)  # type: ignore[arg-type]
         given = [document for document in source if not is_missing(document)]
-        if given and not is_token_list(given[0]):
-            reading = _with_tokenizer(vectors, reading)
         # The reader refuses a corpus without words, but a batch of empty documents is no mistake.
         if not any(_has_words(document, reading) for document in given):
             return np.zeros((len(source), vectors.dim), np.float32)
-    elif not isinstance(source, Corpus):
-        reading = _with_tokenizer(vectors, reading)
     with Threads(threads) as pool:
         corpus = as_corpus(source, pool, keep_text=False, **reading)
         shape = (len(corpus), vectors.dim)
@@ -72,6 +66,20 @@ def document_vectors(
 
         pool.run(fill, balanced_slices(np.diff(offsets) + 1, _TASK_TOKENS))
     return means
+
+
+def reading_like(
+    vectors: "Vectors", source: Source | Corpus, reading: dict[str, Any]
+) -> dict[str, Any]:
+    """The options of reading, with the vectors' own tokenizer unless another is described."""
+    if isinstance(source, Corpus) or reading.keys() & TOKENIZER_OPTIONS:
+        return reading
+    return reading | {"tokenizer": vectors.tokenizer}
+
+
+def frequency_weights(counts: Array) -> Array:
+    """Smooth inverse frequency: near 1 for a rare word, and near 0 for the commonest."""
+    return _HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + counts / counts.sum())
 
 
 def _with_known_phrases(corpus: Corpus, known: list[str]) -> tuple[list[str], Array, Array]:
@@ -108,7 +116,7 @@ def _weights(vectors: "Vectors", weighting: str) -> Array:
     counts, usable = vectors.frequencies, vectors.scales > 0
     if weighting == "flat" or counts is None or not counts.any():
         return usable.astype(np.float64)
-    return usable * _HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + counts / counts.sum())
+    return usable * frequency_weights(counts)
 
 
 def _is_sequence_of_documents(source: object) -> bool:
@@ -118,25 +126,8 @@ def _is_sequence_of_documents(source: object) -> bool:
     )
 
 
-def _with_tokenizer(vectors: "Vectors", reading: dict[str, Any]) -> dict[str, Any]:
-    """The options of reading, with the vectors' own tokenizer unless another is described."""
-    tokenizer = vectors.tokenizer
-    if reading.keys() & _TOKENIZER_OPTIONS:
-        return reading
-    if "imported_from" in vectors.facts:
-        # The file does not say how its text was split, but its words show whether case was kept.
-        cased = sum(word[:1].isupper() for word in vectors.words) > len(vectors) / 100
-        tokenizer = Tokenizer("words", keep_case=cased)
-    elif tokenizer.kind == "custom" and tokenizer.segmenter is None:
-        raise WordkinError(
-            "These vectors come from ready tokens or from a tokenizer function, which is never "
-            'saved. Give lists of tokens, or give tokenizer: that function, or "whitespace".'
-        )
-    return reading | {"tokenizer": tokenizer}
-
-
 def _has_words(document: Any, reading: dict[str, Any]) -> bool:
     if isinstance(document, str):
-        options = {name: reading[name] for name in reading.keys() & _TOKENIZER_OPTIONS}
+        options = {name: reading[name] for name in reading.keys() & TOKENIZER_OPTIONS}
         return bool(make_tokenizer(**options)(document))
     return not (isinstance(document, list | tuple) and not document)

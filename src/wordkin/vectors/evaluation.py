@@ -13,13 +13,13 @@ from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.text.tokenizer import Tokenizer
 from wordkin.vectors.evaluation_sets import Pairs, Questions, SetSource, read_sets
+from wordkin.vectors.intervals import Z_95, wilson_interval
 from wordkin.vectors.queries import COSMUL_EPSILON
 from wordkin.vectors.vectors import Vectors
 
 _Score = tuple[str, str, float, float, float, int, int]
 
 _COLUMNS = ["set", "category", "measure", "score", "low", "high", "covered", "items"]
-_Z = 1.959964  # of a 95% interval
 _TILE_WORDS, _TILE_QUESTIONS = 1024, 64
 
 _folded = Tokenizer().spelling
@@ -97,7 +97,7 @@ def _similarity(pairs: Pairs, vocabulary: _Vocabulary) -> Iterator[_Score]:
     rho, count = both.corr("spearman").to_numpy()[0, 1], len(both)
     low = high = math.nan
     if count > 3:  # Fisher's z, with Bonett and Wright's variance for ranks
-        margin = _Z * math.sqrt((1 + rho**2 / 2) / (count - 3))
+        margin = Z_95 * math.sqrt((1 + rho**2 / 2) / (count - 3))
         with np.errstate(divide="ignore"):
             low, high = np.tanh(np.arctanh(np.clip(rho, -1, 1)) + np.array([-margin, margin]))
     yield "all", "spearman", rho, low, high, count, len(covered)
@@ -114,7 +114,8 @@ def _analogies(questions: Questions, vocabulary: _Vocabulary, pool: Threads) -> 
     for category, members in _groups(questions.categories).items():
         for measure, right in zip(("3cosadd", "3cosmul"), answers == places[:, 3], strict=True):
             hits = right[members[covered]]
-            yield category, measure, *_accuracy(hits), len(hits), int(members.sum())
+            accuracy = wilson_interval(hits.mean(), len(hits)) if len(hits) else (math.nan,) * 3
+            yield category, measure, *accuracy, len(hits), int(members.sum())
 
 
 def _answers(
@@ -151,13 +152,3 @@ def _groups(categories: list[str]) -> dict[str, Array]:
         groups |= {"semantic": ~syntactic, "syntactic": syntactic}
     named = [name for name in dict.fromkeys(categories) if name and name not in groups]
     return groups | {name: labels == name for name in named}
-
-
-def _accuracy(hits: Array) -> tuple[float, float, float]:
-    """The share of hits, and Wilson's interval."""
-    if not (count := len(hits)):
-        return math.nan, math.nan, math.nan
-    share, prior = float(hits.mean()), _Z**2 / count
-    margin = math.sqrt(prior * share * (1 - share) + prior**2 / 4)
-    low, high = ((share + prior / 2 + sign * margin) / (1 + prior) for sign in (-1, 1))
-    return share, max(min(low, share), 0), min(max(high, share), 1)

@@ -11,7 +11,7 @@ from wordkin.runtime.archive import Archive, string_arrays, write_archive
 from wordkin.runtime.arrays import Array
 from wordkin.runtime.errors import UnknownWordError, WordkinError
 from wordkin.runtime.outputs import PathLike
-from wordkin.text.tokenizer import Tokenizer
+from wordkin.text.tokenizer import Tokenizer, likely_tokenizer
 from wordkin.vectors.neighbours import inverse_lengths
 from wordkin.vectors.queries import Queries
 
@@ -28,7 +28,7 @@ class Vectors(Queries):
         words: Distinct strings.
         matrix: Finite numbers, (words, dim). A C-ordered float32 array is shared, not copied.
         frequencies: How often each word occurs in the corpus, if that is known.
-        tokenizer: How the corpus was split; it applies to queries. By default they stay as typed.
+        tokenizer: How the corpus was split; it applies to queries. By default the words tell.
         unusable: Words of the corpus that were left out because their vectors would be noise.
         facts: How the vectors were made, for `summary`, as JSON can hold it.
     """
@@ -47,7 +47,7 @@ class Vectors(Queries):
         self.matrix = _checked_matrix(matrix, len(self))
         self.scales = inverse_lengths(self.matrix)
         self.frequencies = None if frequencies is None else _checked_counts(frequencies, len(self))
-        self.tokenizer = tokenizer or Tokenizer("whitespace", keep_case=True)
+        self.tokenizer = tokenizer or likely_tokenizer(self.words)
         self.unusable = _strings("unusable", unusable)
         self.facts = dict(facts or {})
         if len(self.index) < len(self):

@@ -30,11 +30,13 @@ def rows_of(table: pa.Table, column: str) -> Rows:
 
 
 def grid_rows(table: pa.Table, column: str) -> Rows:
-    """`rows_of` a spreadsheet's strings: empty rows go, and types are left to be found."""
-    empty = _blank(table[column])
-    if table.num_columns > 1 and empty.any():
-        empty = np.logical_and.reduce([_blank(cells) for cells in table.columns])
-        table = table.filter(~empty) if empty.any() else table
+    """`rows_of` a spreadsheet's strings: empty rows and repeated headers go; types wait."""
+    if table.num_columns > 1:
+        unwanted = _blank(table[column])
+        if unwanted.any():
+            unwanted = np.logical_and.reduce([_blank(cells) for cells in table.columns])
+        unwanted[_repeated_headers(table, column)] = True
+        table = table.filter(~unwanted) if unwanted.any() else table
     return rows_of(table.replace_schema_metadata(UNTYPED), column)
 
 
@@ -73,10 +75,14 @@ def strings(texts: Sequence[str]) -> pa.ChunkedArray:
 
 
 def sample_of(table: pa.Table) -> dict[str, list[Any]]:
-    """The first values of each column that holds strings."""
+    """The first values of each column that holds strings, bytes, lists or records."""
     top = table.slice(0, SAMPLE_ROWS)
-    pairs = zip(top.column_names, top.columns, strict=True)
-    return {name: cells.to_pylist() if _holds_text(cells.type) else [] for name, cells in pairs}
+    return {
+        name: cells[: None if _holds_text(cells.type) else 20].to_pylist()
+        if not pa.types.is_primitive(cells.type) or cells.type == pa.null()
+        else []
+        for name, cells in zip(top.column_names, top.columns, strict=True)
+    }
 
 
 def row_batches(rows: Rows, options: SourceOptions, file: str | None) -> Iterator[Batch]:
@@ -111,6 +117,24 @@ def _bytes(cells: pa.ChunkedArray) -> tuple[Array, Array]:
     return data, offsets.astype(np.int64) - offsets[0]
 
 
+def _repeated_headers(table: pa.Table, column: str) -> list[int]:
+    """The rows that spell the header again, as they do where files were joined."""
+    if column.isdigit() or not len(table):
+        return []
+    (data, offsets), name = _bytes(table[column]), column.encode()
+    rows = np.flatnonzero(np.diff(offsets) == len(name))
+    for place, byte in enumerate(name):
+        rows = rows[data[offsets[rows] + place] == byte]
+    return [
+        row
+        for row in rows.tolist()
+        if all(
+            name.isdigit() or cell.strip('\ufeff "') == name
+            for name, cell in table.slice(row, 1).to_pylist()[0].items()
+        )
+    ]
+
+
 def _blank(cells: pa.ChunkedArray) -> Array:
     return _is_blank(*_bytes(cells)) if len(cells) else np.zeros(0, bool)
 
@@ -139,6 +163,7 @@ def _written(value: Any) -> str | None:
 def not_text(column: str, kind: str) -> WordkinError:
     """The error for a text column that holds something else."""
     return WordkinError(
-        f"The column {column!r} holds {kind}, not text. Choose another; if it holds lists of "
-        "tokens, give the column by itself as the source."
+        f"The column {column!r} holds {kind}, not text. Choose another with column= (--column). "
+        "If it holds lists of tokens, give the column by itself as the source; if it holds "
+        "records, flatten them with pandas.json_normalize."
     )

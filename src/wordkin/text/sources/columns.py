@@ -1,11 +1,13 @@
 """Which row of a table is its header, and which column holds the text."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from wordkin.runtime.errors import WordkinError
 from wordkin.text.metadata import find_column, folded, listed
+from wordkin.text.sources.documents import is_missing
 from wordkin.text.sources.options import SourceOptions
 
 SAMPLE_ROWS = 1000
@@ -32,10 +34,17 @@ def find_heading(rows: Sequence[Sequence[str]], options: SourceOptions, table: s
         for place, name in enumerate(names)
     }
     column = text_column(sample, options.column, table)
-    if options.column is None and _mean_words([column]) > 3:
+    if not above or options.column is not None or folded(column) in _USUAL_NAMES:
+        return Heading(names, column, above)
+    if _is_data(rows[above - 1], rows[above:], column):
         raise WordkinError(
             f"The first row of {table} looks like a document, not a header: {column!r:.60}. If "
             "there is no header, give header=False (--no-header); if there is, name the column."
+        )
+    if len(names) == 1 and (other := _after_title(rows[above:])):
+        raise WordkinError(
+            f"Either {column!r} or {other!r} could be the header of {table}. Say which, with "
+            "column= (--column)."
         )
     return Heading(names, column, above)
 
@@ -79,8 +88,9 @@ def text_column(sample: Mapping[str, Sequence[Any]], column: str | None, table: 
     """The column that was asked for, or else the only one in ``sample`` that can be meant."""
     if column is not None:
         return find_column(sample, column, table)
+    # Lists and nested records count, or the label beside them would pass for the text.
     texts = {
-        name: [value for value in values if isinstance(value, str) and value.strip()]
+        name: [text for v in values if isinstance(v, Iterable) and (text := str(v)).strip()]
         for name, values in sample.items()
     }
     worded = [name for name in texts if any(map(str.isalpha, "".join(v[:50] for v in texts[name])))]
@@ -89,6 +99,8 @@ def text_column(sample: Mapping[str, Sequence[Any]], column: str | None, table: 
     # A name or a label is a few words at most, and much shorter than the text beside it.
     prose = [name for name in worded if lengths[name] > min(_LABEL_WORDS, longest / 2)]
     usual = [name for name in worded if folded(name) in _USUAL_NAMES]
+    if longest <= _LABEL_WORDS and not usual:  # the text may start below the sample
+        prose += [name for name in sample if _is_unfilled(name, sample[name])]
     for candidates in (
         [name for name in sample if folded(name) == "text" and (name in prose or not texts[name])],
         list({*prose, *usual}),
@@ -101,6 +113,36 @@ def text_column(sample: Mapping[str, Sequence[Any]], column: str | None, table: 
         f"Say which column of {table} holds the text, with column= (--column). "
         f"Its columns are {listed(sample)}."
     )
+
+
+def _is_data(header: Sequence[str], body: Sequence[Sequence[str]], column: str) -> bool:
+    """Whether a supposed header has a sentence for a name, or a cell like those below it."""
+    if _mean_words([column]) > 3 or re.search(r"\s.*[.!]$", column):
+        return True
+    body = [row for row in body if row != header]
+    for place, cell in enumerate(header):
+        below = {row[place] for row in body if place < len(row)} - {""}
+        numbers = below and all(re.fullmatch(r"-?[\d.]+", value) for value in {cell, *below})
+        # pandas names columns by their numbers.
+        if cell.strip() != column and (cell in below or (numbers and not column.isdigit())):
+            return True
+    return False
+
+
+def _after_title(body: Sequence[Sequence[str]]) -> str | None:
+    """In one column of prose, a name that follows the only gap, if that is near the top."""
+    cells = ["".join(row).strip() for row in body]
+    top = [number for number, cell in enumerate(cells) if cell]
+    gaps = [number for number in top if number and not cells[number - 1]]
+    if len(gaps) != 1 or not _below_title(top, gaps[0]):
+        return None
+    name, *texts = filter(None, cells[gaps[0] :])
+    return name if texts and _mean_words([name]) <= 3 < _mean_words(texts) else None
+
+
+def _is_unfilled(name: str, values: Sequence[Any]) -> bool:
+    is_long = len(values) >= 100 and not str(name).isdigit()
+    return is_long and all(is_missing(value) or not str(value).strip() for value in values)
 
 
 def _below_title(top: list[int], number: int) -> bool:

@@ -57,8 +57,13 @@ def read_delimited(window: Window, options: SourceOptions, tabs: bool) -> Iterat
         if cut is None or (table := _parsed(window, cut, heading, delimiter, quoted)) is None:
             yield from _read_strictly(window, options, heading, dialect, line)
             return
+        ended = count_lines(memoryview(window.data)[:cut])
+        if quoted and delimiter == "\t" and len(table) < ended:
+            # If every line is a whole row, then quotes that pair up across lines do so by chance.
+            plain = _parsed(window, cut, heading, delimiter, quoted=False)
+            table = plain if plain is not None and len(plain) > len(table) else table
         yield grid_rows(table, heading.column)
-        line += count_lines(memoryview(window.data)[:cut])
+        line += ended
         window.drop(cut)
         window.grow()
 

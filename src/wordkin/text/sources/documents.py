@@ -86,7 +86,9 @@ def _refuse_file_names(texts: list[str]) -> None:
     def is_file_name(text: str) -> bool:
         if re.fullmatch(r"\S+", text) and text.endswith((*FORMAT_OF_SUFFIX, *COMPRESSED_SUFFIXES)):
             return True
-        return bool(re.search(r"\w[./\\]\w", text[:4096])) and os.path.exists(text)  # noqa: PTH110
+        if re.fullmatch(r"(\S*[/\\])?\*\.\w+", text[:4096]):  # a glob
+            return True
+        return bool(re.search(r"\w[/\\]|\w\.\w", text[:4096])) and os.path.exists(text)  # noqa: PTH110
 
     if all(map(is_file_name, texts)):
         raise WordkinError(
@@ -100,7 +102,13 @@ def _refuse_sentences(lists: list[list[str]]) -> None:
     # Baskets hold names such as "ice tea", but not one name each.
     least = 2 if max(map(len, lists)) == 1 else 3
     sentences = [t for t in sample if len(t.split()) >= least and not t.startswith(("[", "("))]
-    if len(sentences) > 0.6 * len(sample):
+    mistaken = len(sentences) > 0.6 * len(sample)
+    if not mistaken and len(set(map(len, lists))) == 1:  # rows of a table, such as (text, label)
+        for cells in islice(zip(*lists[:100], strict=True), _SAMPLE_TOKENS):
+            sentences = [cell for cell in cells if isinstance(cell, str) and cell.count(" ") > 3]
+            if mistaken := len(sentences) > 0.6 * len(cells):
+                break
+    if mistaken:
         raise WordkinError(
             f"The token {sentences[0]!r:.60} looks like a sentence: a list inside a list holds "
             "ready tokens. Give each document as one string, or split it into words; to keep "

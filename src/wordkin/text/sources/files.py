@@ -137,7 +137,9 @@ def _stream(stream: IO[bytes], options: SourceOptions) -> File:
         )
     name = getattr(stream, "name", None)
     path = name if isinstance(name, str) else "<stream>"
-    return File(path, _format(path, b"", options), stream=stream)
+    with reading(path):
+        head = stream.peek(2)[:2] if hasattr(stream, "peek") else b""
+    return File(path, _format(path, head, options), stream=stream)
 
 
 def _format(path: str, head: bytes, options: SourceOptions) -> str:
@@ -153,7 +155,9 @@ def _format(path: str, head: bytes, options: SourceOptions) -> str:
         suffix not in FORMAT_OF_SUFFIX and (has_zeros or suffix in _NOT_TEXT)
     ):
         return "xlsx" if options.format == "xlsx" and head.startswith(b"PK") else "binary"
-    return options.format or FORMAT_OF_SUFFIX.get(suffix, "text")
+    named = FORMAT_OF_SUFFIX.get(suffix, "text")
+    # Dumps of JSON Lines often have no ending, and their keys must not be counted as words.
+    return options.format or ("jsonl" if named == "text" and head.startswith(b'{"') else named)
 
 
 def _with_names(files: list[File]) -> list[File]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from wordkin.runtime.errors import WordkinError, warn
 from wordkin.text.batch import Part
 from wordkin.text.sources.documents import Documents, is_missing, is_token_list, stray
-from wordkin.text.sources.files import find_files
+from wordkin.text.sources.files import FORMAT_OF_SUFFIX, find_files
 from wordkin.text.sources.options import SourceOptions
 from wordkin.text.sources.prose import text_parts
 from wordkin.text.sources.streams import File
@@ -63,6 +63,12 @@ def plan(source: Source, options: SourceOptions) -> Plan:
         _refuse_unused(options, "these documents", "format")
     name = getattr(source, "name", None) if isinstance(source, io.TextIOBase) else None
     inputs = [str(Path(name).absolute())] if isinstance(name, str) else []
+    is_table = inputs and FORMAT_OF_SUFFIX.get(Path(inputs[0]).suffix.lower(), "text") != "text"
+    if is_table and options.format is None:
+        raise WordkinError(
+            f"An open file gives its lines as documents, but {name} is a table. Give its name; "
+            'to keep the lines, give format="text".'
+        )
     return Plan([Documents(items, options, are_tokens)], inputs, are_tokens=are_tokens)
 
 

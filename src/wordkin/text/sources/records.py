@@ -5,6 +5,7 @@ stretch goes to Python's reader, which takes all that JSON allows and names the 
 """
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -38,11 +39,12 @@ def read_records(records: Iterable[Any], options: SourceOptions, table: str) -> 
 
 
 def read_json(window: Window, options: SourceOptions) -> Iterator[Rows]:
-    """The rows of a file that has a record on each line, or one list of records."""
+    """The rows of a file that has a record on each line, one list of them, or a single one."""
     path = window.origin.path
-    if window.fill(HEAD_BYTES).lstrip().startswith(b"["):
+    if re.match(rb"\s*(\[|\{\s*[\r\n])", window.fill(HEAD_BYTES)):
         text = "".join(decoded(lines, origin) for origin, lines in window.lines())
-        yield from read_records(_loaded(text, window.origin, 1), options, path)
+        whole = _loaded(text, window.origin, 1)
+        yield from read_records(whole if isinstance(whole, list) else [whole], options, path)
         return
     size = _SAMPLE_BYTES
     while len(top := window.fill(size)) == size and len(top.strip().splitlines()) < 2:
