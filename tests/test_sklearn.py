@@ -69,7 +69,11 @@ def test_a_column_of_a_frame_gives_named_columns(column):
 def test_mistakes_are_named():
     with pytest.raises(NotFittedError):
         DocumentVectorizer().transform(TEXTS)
-    for given, message in [("one text", "each sample"), (np.c_[TEXTS, TEXTS], "2 columns")]:
+    for given, message in [
+        ("one text", "each sample"),
+        ({"text": TEXTS}, "each sample"),
+        (np.c_[TEXTS, TEXTS], "2 columns"),
+    ]:
         with pytest.raises(wordkin.WordkinError, match=message):
             DocumentVectorizer().fit(given)
     with pytest.raises(wordkin.WordkinError, match="dim is for training"):

@@ -104,7 +104,7 @@ class DocumentVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
 
 def _samples(X: Any) -> tuple[list[Any], str | None]:
     """One document for each sample, and the format that stops texts being taken for file names."""
-    if isinstance(X, str | bytes | os.PathLike) or not isinstance(X, Iterable):
+    if isinstance(X, str | bytes | os.PathLike | Mapping) or not isinstance(X, Iterable):
         raise WordkinError(f"X must hold one text for each sample, as a list does; got {X!r:.60}.")
     shape: Any = getattr(X, "shape", ())
     if len(shape) == 2:

@@ -84,7 +84,7 @@ def test_info_describes_any_saved_file(cli):
         ("similar c.wk a", "holds counts"),
         ("similar none.wk a", "Cannot read none.wk"),
         ("similar v.wk man -n 0", "topn"),
-        ("evaluate v.wk none.tsv", "Cannot read none.tsv"),
+        ("evaluate v.wk none.tsv", "no file or folder none.tsv"),
         ("info pairs.tsv", "not a vector file"),
         ("convert v.wk -o v.wk", "also an input"),
         ("convert v.wk -o out", "--format"),

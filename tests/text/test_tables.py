@@ -52,6 +52,7 @@ def test_spreadsheet_exports(write, either_size, content, name):
     [
         ("text\noil, gas\ncoal, peat\nwood, dung\n", ["oil, gas", "coal, peat", "wood, dung"]),
         ("Answer\noil, gas\ncoal, peat\nwood, dung\n", ["oil, gas", "coal, peat", "wood, dung"]),
+        ("# Source: a survey\n# Wave 2\nAnswer\noil\n# gas\n", ["oil", "# gas"]),
         ("sep=,\r\nAnswer\r\noil\r\n", ["oil"]),
         ("text\noil\n\ngas\ntext\n", ["oil", "gas", "text"]),
         ('My notes\n\ntext\n"oil, gas"\n""\ncoal\n', ["oil, gas", "", "coal"]),

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import wordkin
@@ -27,7 +28,7 @@ def by_hand(weights):
 
 
 @pytest.mark.parametrize("task_tokens", [1, 1000])
-@pytest.mark.parametrize("shape", [list, iter, pd.Series, wordkin.read])
+@pytest.mark.parametrize("shape", [list, iter, pd.Series, pa.array, wordkin.read])
 @pytest.mark.parametrize("given", [TEXTS, TOKENS])
 def test_every_shape_gives_the_weighted_mean(monkeypatch, given, shape, task_tokens):
     monkeypatch.setattr(documents, "_TASK_TOKENS", task_tokens)

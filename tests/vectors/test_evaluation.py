@@ -163,6 +163,7 @@ def test_the_most_frequent_words_are_found_in_any_order():
         (b"Just some prose, as a book has it.\n", "not an evaluation set"),
         (b"a b 1\nc d 2\ne f high\ng h 3\n", "line 3"),
         (b"word1,word2,score\na,b,n/a\nc,d,2\ng,h,3\n", "line 2"),
+        (b"word1,word2,word3,word4\n", "not an evaluation set"),
         (b"x,y,n/a\nc,d,2\ng,h,3\n", "line 1"),
         (b"a,b,1\nc,d,2\nTotal,,3\n", "line 3"),
         (b": s\na b c d\na b c\n", "line 3"),

@@ -196,3 +196,8 @@ def test_bad_queries_are_refused(ask, message):
 def test_an_inferred_vector_serves_as_a_query(ours):
     assert ours.most_similar(ours.infer("wug", ["w7 wug w7"]))[0][0] == "w7"
     assert "wug" not in ours
+
+
+def test_a_mapping_gives_each_word_its_weight():
+    vectors = Vectors(["a", "b", "sum", "difference"], [[1, 0], [0, 1], [1, 1], [1, -1]])
+    assert vectors.most_similar({"a": 1, "b": -1}, topn=1) == [("difference", pytest.approx(1))]

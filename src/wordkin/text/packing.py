@@ -11,7 +11,7 @@ from typing import Any
 from wordkin.runtime.checks import check_choice
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
-from wordkin.runtime.outputs import PathLike, atomic_output
+from wordkin.runtime.outputs import PathLike, atomic_output, check_output
 from wordkin.runtime.progress import track
 from wordkin.text.sources import streams
 
@@ -34,6 +34,7 @@ def chosen_format(
     path: PathLike, format: str | None, formats: Collection[str], of_suffix: Mapping[str, str]
 ) -> str:
     """``format`` if it is one of ``formats``; by default, the one that the file's name implies."""
+    check_output(path)
     if format is not None:
         return check_choice("format", format, formats)
     suffix = Path(Path(path).stem if is_packed(path) else path).suffix.lower()

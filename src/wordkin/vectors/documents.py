@@ -37,7 +37,8 @@ def document_vectors(
     check_choice("weighting", weighting, ["frequency", "flat"])
     reading = reading_like(vectors, source, reading)
     if _is_sequence_of_documents(source):
-        source = list(source)  # type: ignore[arg-type]
+        items: Any = source
+        source = items.to_pylist() if hasattr(items, "to_pylist") else list(items)
         given = [document for document in source if not is_missing(document)]
         # The reader refuses a corpus without words, but a batch of empty documents is no mistake.
         if not any(_has_words(document, reading) for document in given):

@@ -121,8 +121,8 @@ def _rows_of_file(file: File) -> list[_Row]:
 
 
 def _interpreted(name: str, origin: str, rows: list[_Row]) -> Pairs | Questions:
-    named = _below_header(rows)
-    rows = named or rows
+    body = _below_header(rows)
+    named, rows = body is not None, rows if body is None else body
     columns = Counter(_rating_column(row) for row in rows[:200] if len(row.cells) > 2)
     if not columns:
         raise WordkinError(f"{origin} is not an evaluation set. {_LAYOUTS}")
@@ -135,7 +135,7 @@ def _interpreted(name: str, origin: str, rows: list[_Row]) -> Pairs | Questions:
         return len(cells) in (4, 5) and all(cells[:4])
 
     kept: list[_Row] = []
-    begun = bool(named)  # Titles are narrower than the table, and only one header follows them.
+    begun = named  # Titles are narrower than the table, and only one header follows them.
     for row in rows:
         is_wide = len(row.cells) > (column or 3)
         if fits(row.cells):
@@ -162,10 +162,12 @@ def _interpreted(name: str, origin: str, rows: list[_Row]) -> Pairs | Questions:
     return Pairs(name, words, [_rating(cells[column]) or 0.0 for cells in table])
 
 
-def _below_header(rows: list[_Row]) -> list[_Row]:
+def _below_header(rows: list[_Row]) -> list[_Row] | None:
     """The rows below a header that names the words, as words and then a rating or category."""
     headers = (n for n, row in enumerate(rows[:30]) if not row.section and _word_columns(row.cells))
-    if (top := next(headers, None)) is None or not (body := rows[top + 1 :]):
+    if (top := next(headers, None)) is None:
+        return None
+    if not (body := rows[top + 1 :]):
         return []
     header = rows[top].cells
     words = _word_columns(header)

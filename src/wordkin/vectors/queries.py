@@ -1,7 +1,7 @@
 """Questions about words and their cosines, with gensim's names and meanings."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
@@ -141,6 +141,8 @@ class Queries(WordIndexed):
     def _terms(self, keys: Any, sign: float) -> list[_Term]:
         if keys is None:
             return []
+        if isinstance(keys, Mapping):  # its values are weights, and must not be lost
+            keys = list(keys.items())
         several = isinstance(keys, Iterable) and not isinstance(keys, str | bytes)
         items = list(keys) if several else [keys]
         if items and isinstance(items[-1], Real) and several:  # one raw vector or weighted key

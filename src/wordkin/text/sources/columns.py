@@ -52,7 +52,8 @@ def find_heading(rows: Sequence[Sequence[str]], options: SourceOptions, table: s
 def header_row(rows: Sequence[Sequence[str]], column: str | None) -> int:
     """The place of the header among a table's first rows, below any title or notes."""
     filled = [[place for place, cell in enumerate(row) if cell.strip()] for row in rows]
-    top = [number for number, places in enumerate(filled) if places][:_MOST_TITLE_ROWS]
+    is_comment = [len(row) == 1 and row[0].startswith("# ") for row in rows]
+    top = [n for n, places in enumerate(filled) if places and not is_comment[n]][:_MOST_TITLE_ROWS]
     uses = Counter(place for places in filled for place in places)
     used = {place for place, count in uses.items() if count > max(uses.values()) // 2}
 
