@@ -88,15 +88,16 @@ def test_the_best_place_has_fewest_refusals(monkeypatch, levels):
 
 @pytest.mark.parametrize("pool", [True, False])
 def test_fit_learns_a_pattern_with_a_wildcard(pool):
-    keras.utils.set_random_seed(0)
     texts, labels = planted(0, 1600)
     init = nn.PatternsInitializerMaxCover(random_texts(1, 1, 500), ALPHABET, [3, 4, 5])
-    layer = nn.TokenizationLayer(24, init, 5, pool=pool, anneal_steps=250)
+    layer = nn.TokenizationLayer(64, init, 5, pool=pool, anneal_steps=250)
     pooling = [keras.layers.GlobalMaxPooling2D("channels_first")] * (not pool)
-    model = keras.Sequential([layer, *pooling, keras.layers.Dense(1, "sigmoid")])
+    same_everywhere = nn.PatternsInitializerGaussian(0, 0.3)
+    head = keras.layers.Dense(1, "sigmoid", kernel_initializer=same_everywhere)
+    model = keras.Sequential([layer, *pooling, head])
     model.compile(keras.optimizers.Adam(0.02), "binary_crossentropy", metrics=["accuracy"])
     encode = ALPHABET.encode if pool else one_hot
-    model.fit(encode(texts), labels, epochs=6, verbose=0)
+    model.fit(encode(texts), labels, epochs=6, shuffle=False, verbose=0)
     assert "ab·de" in layer.decode()
     texts, labels = planted(1, 320)
     assert model.evaluate(encode(texts), labels, verbose=0)[1] > 0.97

@@ -88,7 +88,7 @@ class EmbeddingLayer(keras.layers.Layer):
         layer.embedding_matrix.assign(np.where(rows[:, None] >= 0, vectors.matrix[rows], 0))
         return layer
 
-    def build(self, input_shape: tuple[int, ...]) -> None:
+    def build(self, input_shape: tuple[int | None, ...]) -> None:
         shape = (input_shape[-1], self.embedding_length)
         self.embedding_matrix = self.add_weight(shape, "glorot_uniform", name="embedding_matrix")
         self.input_spec = keras.InputSpec(min_ndim=2, axes={-1: shape[0]})

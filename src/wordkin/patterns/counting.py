@@ -173,10 +173,11 @@ def _sharded(
 
 def _hashes(codes: Ints, places: Ints | slice, length: int) -> Ints:
     """A hash of the ``length`` codes at each place, read eight bytes at a time."""
-    size, hashes = min(length * codes.itemsize, _HASHED_BYTES), np.uint64(0)
+    size = min(length * codes.itemsize, _HASHED_BYTES)
+    hashes: Any = np.uint64(0)
     for start in range(0, size, 8):
         words: Array = np.ndarray(len(codes) - _HASHED_BYTES, "<u8", codes, start, codes.strides)
         # Shifting the multiplier drops the bytes that lie past the gram.
-        hashes = hashes * _MIXER if start else hashes
-        hashes = hashes + words[places] * (_MIXER << np.uint64(8 * max(start + 8 - size, 0)))
+        mixer = _MIXER << np.uint64(8 * max(start + 8 - size, 0))
+        hashes = hashes * _MIXER + words[places] * mixer
     return np.asarray(hashes >> np.uint64(64 - _HASH_BITS)).view(np.int64)

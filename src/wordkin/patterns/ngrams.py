@@ -106,7 +106,8 @@ def word_ngrams(words: Sequence[str], lengths: Iterable[int] = range(3, 7)) -> "
     places = concatenated_ranges(edges[:-1], np.maximum(sizes + 3 - lengths[0], 0))
     word_at = np.repeat(np.arange(len(words), dtype=np.int32), sizes + 3)
 
-    rows, counts = [word_at[:0]], [sizes[:0]]
+    rows: list[Ints] = [word_at[:0]]
+    counts: list[Ints] = [sizes[:0]]
     for grams in group_grams(codes, places, lengths, kinds=int(code_of[-1]) + 1):
         rows.append(word_at.take(places.take(concatenated_ranges(grams.first, grams.counts))))
         counts.append(grams.counts)

@@ -36,7 +36,7 @@ def forward_selection(
     columns, rows = features.tocsc(), features.shape[0]
     sums = np.diff(columns.indptr).astype(np.float64)
     spread = sums * (1 - sums / rows) + penalty
-    size = min(size, np.count_nonzero(sums))
+    size = min(size, int(np.count_nonzero(sums)))
     targets = unexplained = (targets - targets.mean(axis=0)).astype(np.float32)
     factor, projections = np.zeros((size, size)), np.zeros((size, targets.shape[1]))
     chosen, weights = np.zeros(0, np.int64), targets[:0]
@@ -47,7 +47,7 @@ def forward_selection(
         done = len(chosen)
         slopes = columns.T @ unexplained
         promise = np.where(open_columns, np.einsum("ij,ij->i", slopes, slopes) / spread, -1)
-        length = min(_SHORTLIST * (end - done) + 200, np.count_nonzero(open_columns))
+        length = min(_SHORTLIST * (end - done) + 200, int(open_columns.sum()))
         shortlist = np.argpartition(-promise, length - 1)[:length]
 
         both = np.concatenate([chosen, shortlist])
