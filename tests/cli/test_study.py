@@ -102,3 +102,9 @@ def test_the_input_is_never_overwritten(cli, table):
     before = table.read_bytes()
     assert "also an input" in cli("kwic", table, "bank", "-o", table).err
     assert table.read_bytes() == before
+
+
+def test_kwic_shows_an_empty_cell_as_a_dash(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("text,year\ncrude oil,1990\nmore oil,\noil again,1991\n")
+    lines = cli("kwic", tmp_path / "t.csv", "oil").out.splitlines()[1:]
+    assert [line[line.index("[") :] for line in lines] == ["[0, 1990]", "[1, –]", "[2, 1991]"]

@@ -86,3 +86,10 @@ def test_an_empty_answer_says_why():
 def test_bad_input(oil, word, options, message):
     with pytest.raises(wordkin.WordkinError, match=message):
         wordkin.collocates(oil, word, **options)
+
+
+def test_ranking_by_count_and_by_a_measure_as_papers_spell_it():
+    texts = ["oil the"] * 5 + ["oil rig"] * 3 + ["the end"] * 50
+    assert list(wordkin.collocates(texts, "oil").word) == ["rig", "the"]
+    assert list(wordkin.collocates(texts, "oil", measure="count").word) == ["the", "rig"]
+    assert list(wordkin.collocates(texts, "oil", measure="Log-Likelihood").word) == ["rig", "the"]

@@ -23,33 +23,33 @@ def browser():
         )
 
 
+@pytest.fixture(scope="module")
+def opened(browser):
+    """One tab, as loading plotly.js is slow, and what it says or requests beyond a page."""
+    tab, trouble = browser.new_page(), []
+    tab.on("console", lambda message: trouble.append(message.text))
+    tab.on("pageerror", lambda error: trouble.append(error))
+    tab.on("request", lambda request: trouble.append(request.url))
+    return tab, trouble
+
+
 @contextmanager
-def watched(browser, path):
-    """A tab, and a list of its console messages, errors and requests for anything but itself."""
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
-        tab, trouble, address = context.new_page(), [], path.as_uri()
-        tab.on("console", lambda message: trouble.append(message.text))
-        tab.on("pageerror", lambda error: trouble.append(error))
-        tab.on("request", lambda request: request.url == address or trouble.append(request.url))
+def watched(opened, path):
+    """The tab at a page. The console must stay silent, and nothing else may be requested."""
+    (tab, trouble), address = opened, path.as_uri()
+    tab.set_viewport_size({"width": 1280, "height": 900})
+    if not tab.url.startswith(address):
         tab.goto(address)
         tab.wait_for_selector("#map .point")
-        yield tab, trouble
-
-
-@pytest.fixture(scope="module")
-def opened(browser, report):
-    with watched(browser, report) as both:
-        yield both
+    yield tab
+    found, trouble[:] = [one for one in trouble if one != address], []
+    assert not found
 
 
 @pytest.fixture
-def tab(opened):
-    """Every test also checks that the console stayed silent and that nothing was requested."""
-    tab, trouble = opened
-    tab.set_viewport_size({"width": 1280, "height": 900})
-    yield tab
-    found, trouble[:] = list(trouble), []
-    assert not found
+def tab(opened, report):
+    with watched(opened, report) as tab:
+        yield tab
 
 
 def look_up(tab, typed, word=None):
@@ -149,10 +149,9 @@ def test_a_narrow_screen_does_not_scroll_sideways(tab, markup, width):
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
 
 
-def test_the_smallest_page_works_too(browser, tmp_path):
+def test_the_smallest_page_works_too(opened, tmp_path):
     vectors = wordkin.Vectors(["aa", "bb"], [[1, 0], [1, 1]])
     path = wordkin.write_report(["aa bb cc"], tmp_path / "r.html", vectors=vectors, lines=0)
-    with watched(browser, path) as (tab, trouble):
+    with watched(opened, path) as tab:
         look_up(tab, "cc")
         expect(tab.locator("#neighbours")).to_have_text("The word has no vector.")
-    assert not trouble

@@ -14,6 +14,8 @@ from wordkin.study.change import false_discovery_rates, find_changes
 from wordkin.study.groups import groups_of
 from wordkin.study.usage import DIM, SQUARE, WEIGHT, WIDTH, Sample, sample, usage_of
 
+pytestmark = pytest.mark.filterwarnings("ignore:Each group stands in")
+
 DOCUMENTS = 3000
 MIDDLE = np.arange(80, 100)  # one word of each kind
 

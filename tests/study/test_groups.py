@@ -41,6 +41,9 @@ def test_groups_keep_their_order_and_empty_cells_are_left_out():
     with pytest.warns(wordkin.WordkinWarning, match="1 of 3 documents have no group"):
         groups = groups_of(corpus_of(3), [2000.0, None, 999.0])
     assert (list(map(str, groups.names)), groups.codes.tolist()) == (["999", "2000"], [1, -1, 0])
+    with pytest.warns(wordkin.WordkinWarning, match="2 of 4 documents have no group"):
+        groups = groups_of(corpus_of(4), ["1990", "", "2001", " "], period=10)
+    assert (groups.names, groups.codes.tolist()) == (["1990", "2001"], [0, -1, 1, -1])
     eras = pd.Categorical(["old", "new", "old"], ["old", "new"], ordered=True)
     assert groups_of(corpus_of(3), eras).names == ["old", "new"]
 
@@ -78,7 +81,18 @@ def test_typed_bins():
 def test_runs_are_blocks_unless_they_are_few():
     runs = np.arange(400) // 20
     assert design(corpus_of(400), runs % 2).units.tolist() == runs.tolist()
-    assert design(corpus_of(400), runs // 10).units.tolist() == (np.arange(400) // 10).tolist()
+    with pytest.warns(wordkin.WordkinWarning, match="name that column with block"):
+        halves, tenths = (design(corpus_of(400), runs // size) for size in (10, 2))
+    assert halves.units.tolist() == (np.arange(400) // 10).tolist()
+    assert tenths.sizes.tolist() == [6] * 10
+
+
+def test_a_group_of_few_runs_among_others_is_not_cut_into_related_blocks():
+    runs = np.array([*"abc" * 4, *"ab", *"ab" * 3])
+    with pytest.warns(wordkin.WordkinWarning, match="fewer in 'c'"):
+        kept = design(corpus_of(400), runs.repeat(20))
+    assert (kept.kind, kept.sizes.tolist()) == ("runs of documents", [8, 8])
+    assert design(corpus_of(200), np.arange(200) // 20 % 2).sizes.tolist() == [5, 5]
 
 
 def test_files_are_blocks_if_each_group_has_many(tmp_path):

@@ -40,7 +40,7 @@ def test_the_word_is_found_in_the_original(text, word, expected):
 
 
 @given(st.text("aAbß İi'’\u0301\u00ad_-.中\nﬁ", max_size=30))
-def test_every_token_is_quoted_where_it_stands(text):
+def test_every_token_is_quoted_where_it_stands(either_engine, text):
     corpus = wordkin.read([text, "two words"])
     for token in set(corpus.tokens(0)):
         table = wordkin.concordance(corpus, token, width=100)
@@ -97,3 +97,30 @@ def test_limit_spreads_over_the_corpus_and_width_cuts_between_words():
 def test_an_unknown_word_is_an_error():
     with pytest.raises(KeyError, match=r"'gass' is not in the vocabulary\. Did you mean 'gas'"):
         wordkin.concordance(["oil and gas"], "oil", near="gass")
+
+
+@pytest.mark.parametrize(
+    ("tokens", "word", "expected"),
+    [
+        (["other", "runs"], "other", ("Another others, ", "OTHER", " runs")),
+        (["other", "other", "run"], "run", ("Another others, OTHER ", "run", "s")),
+    ],
+)
+def test_a_dropped_word_does_not_stand_in_for_one_inside_it(tokens, word, expected):
+    table = wordkin.concordance(["Another others, OTHER runs"], word, tokenizer=lambda _: tokens)
+    assert parts(table) == [expected]
+
+
+def test_one_long_document_is_quoted_like_many_short_ones():
+    lines = [
+        f"Zoë’s ΟΔΟΣ, 中文 and\t{n} Oil—so{' ' * (n % 90)} e\u0301{n} ends" for n in range(6000)
+    ]
+    whole, apart = (wordkin.concordance(s, "oil", width=14) for s in (["\n".join(lines)], lines))
+    assert len(whole) == 6000
+    assert parts(whole)[1000:] == parts(apart)[1000:]
+    assert parts(whole)[-1] == ("中文 and 5999 ", "Oil", "—so e\u03015999")
+
+
+def test_a_word_that_the_tokenizer_shortens_says_so():
+    with pytest.raises(KeyError, match="reads it as 'c'"):
+        wordkin.concordance(["C++ and C"], "C++")

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from wordkin.cli.options import Inputs, Output, Seed, ThreadCount
+from wordkin.cli.options import Bins, Block, By, Inputs, Output, Period, Seed, ThreadCount
 from wordkin.cli.printing import say
 from wordkin.cli.reading import checked_output, source_of, with_reading_options
-from wordkin.cli.study import Block
 from wordkin.runtime.errors import WordkinError
 
 commands = Typer()
@@ -21,13 +20,6 @@ class Kind(StrEnum):
     NEIGHBOURS = "neighbours"
     CHANGE = "change"
 
-
-By = Annotated[str | None, Option(metavar="COLUMN", help="The column that gives the groups.")]
-Bins = Annotated[
-    str | None,
-    Option(metavar="N|A,B,...", help="Join the groups into N, or start one at each of A, B, ..."),
-]
-Period = Annotated[int | None, Option(metavar="YEARS", help="Join years into spans of so many.")]
 
 _TAKES = {
     Kind.MAP: ("topn", "method"),

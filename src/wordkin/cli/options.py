@@ -19,3 +19,23 @@ Seed = Annotated[int, Option(help="The seed of every random step.")]
 ThreadCount = Annotated[
     int | None, Option("--threads", help="How many threads to use.", show_default="every core")
 ]
+By = Annotated[str | None, Option(metavar="COLUMN", help="The column that gives the groups.")]
+Bins = Annotated[
+    str | None,
+    Option(
+        metavar="N|A,B,...",
+        help="Join numbers or dates into N groups, or start a new group at each of A, B, ...",
+    ),
+]
+Period = Annotated[
+    int | None, Option(metavar="YEARS", help="Join years into spans; 10 gives decades.")
+]
+Block = Annotated[
+    str | None,
+    Option(
+        metavar="COLUMN",
+        help="The column that says which documents are related, such as book or author; "
+        "'document' if none are.",
+        show_default="the file, or neighbouring documents",
+    ),
+]

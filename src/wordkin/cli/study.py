@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 from rich.cells import cell_len
 from typer import Argument, Option, Typer
 
-from wordkin.cli.options import AsJson, Inputs, Seed, ThreadCount, Topn, Words
+from wordkin.cli.options import (
+    AsJson,
+    Bins,
+    Block,
+    By,
+    Inputs,
+    Period,
+    Seed,
+    ThreadCount,
+    Topn,
+    Words,
+)
 from wordkin.cli.printing import print_frame, print_table, say
 from wordkin.cli.reading import checked_output, source_of, with_reading_options
 from wordkin.runtime.checks import check_integer
@@ -32,15 +43,6 @@ Rows = Annotated[
     Option("--topn", "-n", help="How many rows.", show_default=f"{_SHOWN}; all in JSON or a file"),
 ]
 Window = Annotated[int, Option(help="How many words on each side count.")]
-Block = Annotated[
-    str | None,
-    Option(
-        metavar="COLUMN",
-        help="The column that says which documents are related, such as book or author; "
-        "'document' if none are.",
-        show_default="the file, or neighbouring documents",
-    ),
-]
 
 
 @commands.command()
@@ -53,7 +55,7 @@ def collocates(
         str,
         Option(
             metavar="NAME",
-            help="Rank by logdice, pmi, ppmi, npmi, log_likelihood, t_score or chi_squared.",
+            help="Rank by logdice, count, pmi, ppmi, npmi, log_likelihood, t_score or chi_squared.",
         ),
     ] = "logdice",
     window: Window = 5,
@@ -71,14 +73,14 @@ def collocates(
 
     output = _checked(output, [source])
     corpus = wordkin.read(source_of([source]), threads=threads, **reading)
-    options: dict[str, Any] = {"measure": measure.lower().replace("-", "_"), "side": side}
+    options: dict[str, Any] = {"measure": measure, "side": side}
     options |= {"window": window, "min_count": min_count, "topn": _rows(topn, as_json, output)}
     tables = [wordkin.collocates(corpus, word, **options) for word in words]
     whole = pd.concat(tables, keys=[table.attrs["word"] for table in tables], names=["node"])
     if not _delivered(whole.reset_index("node"), as_json, output):
         for place, table in enumerate(tables):
             title = f"{table.attrs['word']} ({table.attrs['frequency']:,} uses)"
-            shown = dict.fromkeys(["word", "count", options["measure"], "logdice", "pmi"])
+            shown = dict.fromkeys(["word", "count", table.attrs["measure"], "logdice", "pmi"])
             _show(table[[*shown]], title, place)
 
 
@@ -113,7 +115,7 @@ def kwic(
     if _delivered(pd.concat(tables), as_json, output):
         return
     # What is the same for every document, or as long as a text, would only crowd the line.
-    cells = corpus.metadata.astype(str)
+    cells = corpus.metadata.astype("string").fillna("–")
     brief = [n for n in cells if cells[n].nunique() > 1 and cells[n].str.len().max() <= 60][:3]
     for place, (word, table) in enumerate(zip(words, tables, strict=True)):
         title = f"{word}: {len(table):,} of {table.attrs['matches']:,} lines"
@@ -205,18 +207,10 @@ def stability(
 @with_reading_options
 def change(
     inputs: Inputs,
-    by: Annotated[str, Option(metavar="COLUMN", help="The column that gives the groups.")],
+    by: By,
     reading: dict[str, Any],
-    bins: Annotated[
-        str | None,
-        Option(
-            metavar="N|A,B,...",
-            help="Join numbers or dates into N groups, or start a new group at each of A, B, ...",
-        ),
-    ] = None,
-    period: Annotated[
-        int | None, Option(metavar="YEARS", help="Join years into spans; 10 gives decades.")
-    ] = None,
+    bins: Bins = None,
+    period: Period = None,
     block: Block = None,
     window: Window = 5,
     min_count: Annotated[int, Option(help="Test only words that occur this often.")] = 20,
@@ -232,9 +226,9 @@ def change(
     from wordkin.study.shuffling import LEVEL
 
     output, rows = _checked(output, inputs), _rows(topn, as_json, output)
-    options: dict[str, Any] = {"bins": parse_bins(bins), "period": period, "block": block}
+    options: dict[str, Any] = {"by": by, "bins": parse_bins(bins), "period": period, "block": block}
     options |= {"window": window, "min_count": min_count, "seed": seed, "threads": threads}
-    table = wordkin.change(source_of(inputs), by, **options, **reading)
+    table = wordkin.change(source_of(inputs), **options, **reading)
     groups, found = table.attrs["groups"], table[table["q"] <= LEVEL]
     if not _delivered(table[:rows], as_json, output):
         verdict = f"{len(found):,} of" if len(found) else "Nothing significant: none of"
@@ -247,8 +241,10 @@ def change(
             print_frame(found.rename(columns=rates), as_json=False)
     sizes = zip(groups, table.attrs["blocks"], strict=True)
     compared = ", ".join(f"{name} ({size:,})" for name, size in sizes)
+    if len(groups) > _SHOWN:
+        compared = f"{len(groups):,} groups ({sum(table.attrs['blocks']):,} in all)"
     advice = " If documents share a book or an author, name that column with --block."
-    guessed = block is None and table.attrs["block"] != "files"
+    guessed = table.attrs["block"] == "runs of documents"
     say(printable(f"Compared {table.attrs['block']} in {compared}.") + advice * guessed)
 
 

@@ -1,6 +1,6 @@
 """`collocates`: the words that keep one word company, from one row of the counts."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def collocates(
     source: Source | Corpus,
     word: str,
     *,
-    measure: Measure = "logdice",
+    measure: Measure | Literal["count"] = "logdice",
     window: int | None = 5,
     side: Side = "both",
     min_count: int = 3,
@@ -40,7 +40,8 @@ def collocates(
     sum and the total of ``wordkin.count(source, window=window, side=side)``.
 
     Args:
-        measure: The column to rank by. Words that are rarer here than by chance come last.
+        measure: The column to rank by. By log_likelihood and chi_squared too, words that are
+            rarer here than by chance come last.
         window: How many words on each side count; None for the whole document.
         side: Look to the "left" of the word, to its "right", or "both" ways.
         min_count: Leave out words that stand near it fewer times than this.
@@ -49,12 +50,12 @@ def collocates(
     Returns:
         The columns word, count, expected, frequency (in the whole corpus), logdice, pmi, ppmi,
         npmi, log_likelihood, t_score and chi_squared. ``attrs`` has the word, its frequency,
-        and the ``row`` and ``total`` margins.
+        the measure, and the ``row`` and ``total`` margins.
     """
     import pandas as pd
 
     span = Window(window, side=side)
-    check_choice("measure", measure, MEASURES)
+    ranking = check_choice("measure", str(measure).lower().replace("-", "_"), [*MEASURES, "count"])
     min_count = check_integer("min_count", min_count)
     topn = None if topn is None else check_integer("topn", topn)
     with Threads(threads) as pool:
@@ -78,12 +79,15 @@ def collocates(
             **{name: getattr(tables, name)() for name in MEASURES},
         }
     )
-    values = frame[measure].to_numpy()
-    if measure in ("log_likelihood", "chi_squared"):  # these two grow with repulsion as well
+    values = frame[ranking].to_numpy()
+    if ranking in ("log_likelihood", "chi_squared"):  # these two grow with repulsion as well
         values = np.copysign(values, tables.observed - tables.expected)
     frame = frame.take(np.lexsort((-tables.observed, -values))[:topn]).reset_index(drop=True)
     frame.attrs.update(
-        margins, word=corpus.words[centre], frequency=int(census.occurrences[centre])
+        margins,
+        measure=ranking,
+        word=corpus.words[centre],
+        frequency=int(census.occurrences[centre]),
     )
     return frame
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wordkin.plot.clipping import clipped
 from wordkin.plot.figures import FAINT, INK, MUTED, PALETTE, as_labels, get_axes
+from wordkin.runtime.display import clipped
 from wordkin.runtime.errors import WordkinError
 from wordkin.text.metadata import listed
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from wordkin.counts.association import Contingency
 from wordkin.counts.counts import Counts
-from wordkin.plot.clipping import clipped
 from wordkin.plot.figures import INK, SHADES, as_labels, get_axes, styled
 from wordkin.runtime.arrays import Array
 from wordkin.runtime.checks import check_choice
+from wordkin.runtime.display import clipped
 from wordkin.runtime.errors import WordkinError
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordkin.plot.clipping import clipped
 from wordkin.plot.figures import INK, MUTED, PALETTE, Labels, as_labels, get_axes
+from wordkin.runtime.display import clipped
 from wordkin.runtime.errors import WordkinError, needs_extra, warn
 
 with needs_extra("plot"):

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordkin.plot.clipping import clipped
 from wordkin.report.company import WINDOW
 from wordkin.report.examples import Contrast, contrast_lines
+from wordkin.runtime.display import clipped
 from wordkin.study.change import change
 from wordkin.study.groups import Bins, Groups, Labels, column_of, groups_of
 from wordkin.study.shuffling import LEVEL

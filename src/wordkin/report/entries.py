@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from wordkin.plot.clipping import clipped
 from wordkin.report.atlas import Atlas, atlas_of
 from wordkin.report.company import collocates_of
 from wordkin.report.differences import Differences
 from wordkin.report.examples import sample_lines
 from wordkin.runtime.arrays import Array
+from wordkin.runtime.display import clipped
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.runtime.progress import stage

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from wordkin.pipeline import train
-from wordkin.plot.clipping import clipped
 from wordkin.report.company import LEAST_COUNT, WINDOW
 from wordkin.report.differences import compare
 from wordkin.report.entries import LONGEST_WORD, add_lines, choose_words, describe_words
 from wordkin.report.page import render
 from wordkin.runtime.checks import check_integer
+from wordkin.runtime.display import clipped
 from wordkin.runtime.errors import WordkinError, WordkinWarning
 from wordkin.runtime.executor import Threads
 from wordkin.runtime.outputs import PathLike, atomic_output, check_output

@@ -1,4 +1,4 @@
-"""Keeping users' words as text wherever they are shown."""
+"""Keeping users' words as text, and of a bearable length, wherever they are shown."""
 
 import re
 
@@ -16,3 +16,9 @@ def printable(text: str) -> str:
 def spreadsheet_text(text: str) -> str:
     """``text`` after an apostrophe, if a spreadsheet would otherwise run it as a formula."""
     return f"'{text}" if text.lstrip().startswith(_GUARDED) else text
+
+
+def clipped(value: object, most: int = 80) -> str:
+    """``value`` as text of at most so many characters."""
+    text = str(value)
+    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -14,12 +14,14 @@ from wordkin.text.selection import repeated, selected
 
 LEAST_BLOCKS = 5
 
-# A group in fewer runs than this, as in a sorted table, is cut into so many stretches.
-_LEAST_RUNS, _STRETCHES = 6, 20
+# If groups stand in fewer runs than this, as in a sorted table, they are cut into stretches: so
+# many in all, and at least so many each. The longer they are, the fewer books they cut.
+_LEAST_RUNS, _STRETCHES, _LEAST_STRETCHES = 3, 40, 6
 # Resampling has no groups to make runs of. Intervals hardly gain from more stretches than this.
 _RESAMPLED_STRETCHES = 200
 # Two documents of this length are not the same by chance: one is a copy.
 _COPY_TOKENS = 15
+_STRETCHED = "stretches of documents"
 
 
 class Blocks(NamedTuple):
@@ -51,7 +53,7 @@ def resampling_blocks(corpus: Corpus, block: Labels | None) -> Blocks:
     lengths = np.diff(corpus.offsets)
     blocks = _files(corpus) if block is None else _named(corpus, block)
     if blocks is None or (block is None and len(np.unique(blocks.codes)) < 2 * LEAST_BLOCKS):
-        blocks = Blocks(_stretches(lengths, _RESAMPLED_STRETCHES), "stretches of documents")
+        blocks = Blocks(_stretches(lengths, _RESAMPLED_STRETCHES), _STRETCHED)
     codes = np.unique(blocks.codes, return_inverse=True)[1]
     if (count := len(np.unique(codes[lengths > 0]))) < LEAST_BLOCKS:
         raise WordkinError(
@@ -93,12 +95,15 @@ def _default_design(corpus: Corpus, groups: Groups, taking_part: Array) -> Desig
         many = design.sizes >= LEAST_BLOCKS * (1 if are_works else 4)
         if many.sum() >= max(2, len(many) / 2):
             return design
-        if are_works and design.sizes.max() > 1:
-            warn(
-                f"With fewer than {LEAST_BLOCKS} files in a group, stretches of them are compared. "
-                "The findings describe these texts, not others of their kind."
-            )
-    return _design(groups, _runs(groups, np.diff(corpus.offsets) * taking_part), taking_part)
+    runs = _runs(groups, np.diff(corpus.offsets) * taking_part)
+    design = _design(groups, runs, taking_part)
+    if runs.kind == _STRETCHED and (design.sizes >= LEAST_BLOCKS).sum() > 1:
+        warn(
+            "Each group stands in one or two long runs, so stretches of them are compared. If a "
+            "book or an author fills more than a stretch, the findings describe these texts, not "
+            "others of their kind: name that column with block."
+        )
+    return design
 
 
 def _design(groups: Groups, blocks: Blocks, taking_part: Array) -> Design:
@@ -131,16 +136,17 @@ def _files(corpus: Corpus) -> Blocks | None:
 
 
 def _runs(groups: Groups, lengths: Array) -> Blocks:
-    """Runs of neighbouring documents of one group, cut shorter in a group that has few."""
+    """Runs of neighbouring documents of one group, cut shorter only if most groups have few."""
     present = np.flatnonzero(lengths)
     codes, lengths = groups.codes[present], lengths[present]
     starts = np.diff(codes, prepend=-1) != 0
-    runs, kind = np.cumsum(starts), "runs of documents"
-    for own in np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1]):
-        sizes = np.bincount(runs[own], lengths[own])
-        if sizes.sum() ** 2 < _LEAST_RUNS * (sizes @ sizes):  # short runs count for little
-            starts[own[1:]] |= np.diff(_stretches(lengths[own], _STRETCHES)) != 0
-            kind = "stretches of documents"
+    sizes, owners = np.bincount(np.cumsum(starts) - 1, lengths), codes[starts]
+    totals, squares = (np.bincount(owners, sizes**power)[np.unique(owners)] for power in (1, 2))
+    kind = "runs of documents"
+    if len(totals) and np.median(totals**2 / squares) < _LEAST_RUNS:  # short runs count for little
+        kind, count = _STRETCHED, max(_STRETCHES // len(totals), _LEAST_STRETCHES)
+        for own in np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1]):
+            starts[own[1:]] |= np.diff(_stretches(lengths[own], count)) != 0
     blocks = np.zeros(len(groups.codes), np.int64)
     blocks[present] = np.cumsum(starts)
     return Blocks(blocks, kind)

@@ -67,8 +67,9 @@ def change(
 
     Returns:
         A row for each word tested: the significant ones (q ≤ 0.05) by score, then the rest by p.
-        The columns are word; score, from 0 for no difference to about 1 for as different as two
-        unrelated words; p; q, the false discovery rate at which the word would be reported;
+        The columns are word; score, which is 0 for no difference and 1 for that of two typical
+        unrelated words, and can reach about 2; p; q, the false discovery rate at which the word
+        would be reported;
         blocks, how many took part; before and after, the two groups that differ most; gained
         and lost, lists of the contexts that are more typical after and before; and count_G and
         per_million_G for each group G. ``attrs`` has the groups, and their tokens and blocks.

@@ -41,7 +41,14 @@ class Groups(NamedTuple):
 
 
 def column_of(corpus: Corpus, labels: Labels, option: str) -> "Series[Any]":
-    """One value for each document."""
+    """One value for each document. Blank text is no value."""
+    values = _values(corpus, labels, option)
+    if values.dtype.kind != "O":
+        return values
+    return values.mask(np.array([isinstance(v, str) and not v.strip() for v in values], bool))
+
+
+def _values(corpus: Corpus, labels: Labels, option: str) -> "Series[Any]":
     import pandas as pd
 
     if isinstance(labels, str) or not np.iterable(labels):

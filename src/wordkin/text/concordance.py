@@ -1,8 +1,7 @@
 """`concordance`: each use of a word, in the text's own spelling and punctuation."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -12,15 +11,14 @@ from wordkin.runtime.checks import MAX_WINDOW, check_integer
 from wordkin.runtime.errors import WordkinError, unknown_word
 from wordkin.runtime.executor import Threads
 from wordkin.text.corpus import Corpus
+from wordkin.text.locating import Locator
 from wordkin.text.reading import as_corpus
 from wordkin.text.sources import Source
-from wordkin.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _SPACE = re.compile(r"\s+")
-_JOINT = re.compile(r"(?<=[^_])_(?=[^_])")
 
 
 class Line(NamedTuple):
@@ -53,7 +51,8 @@ def concordance(
 
     Returns:
         The columns document, left, word and right, then the document's metadata. The quotation
-        is ``left + word + right``, with each run of white space as one space.
+        is ``left + word + right``, with each run of white space as one space. Documents are
+        numbered from 0, among those that ``where`` keeps.
         ``attrs["matches"]`` is the number of uses before ``limit``.
     """
     import pandas as pd
@@ -91,6 +90,8 @@ def word_id(corpus: Corpus, word: str) -> int:
     if spelled not in corpus.index:
         tokens = corpus.tokenizer(word)
         advice = f"It is read as {len(tokens)} words; ask about one." if tokens[1:] else ""
+        if len(tokens) == 1 and tokens[0] in corpus.index:
+            advice = f"The tokenizer reads it as {tokens[0]!r}; ask about that."
         raise unknown_word(spelled, corpus.words, advice)
     return corpus.index[spelled]
 
@@ -119,19 +120,19 @@ def quote(corpus: Corpus, places: Array, width: int, length: int = 1) -> list[Li
     documents, firsts = np.unique(
         np.searchsorted(corpus.offsets, places, "right") - 1, return_index=True
     )
-    folding, lines = _Folding(), []
+    locator, lines = Locator(corpus.words), []
     for document, own in zip(documents.tolist(), np.split(places, firsts)[1:], strict=True):
-        text, tokens = _SPACE.sub(" ", corpus.text(document)), corpus.tokens(document)
-        spans = _spans(text, tokens, folding)
+        first, last = corpus.offsets[document : document + 2]
+        text, ids = corpus.text(document), corpus.ids[first:last]
+        wanted, which = np.unique([own - first, own - first + length - 1], return_inverse=True)
+        spans = locator.spans(text, ids, wanted)
         if spans is None:  # a tokenizer of the user's has rewritten the words
-            text = " ".join(tokens)
-            edges = offsets_of([len(token) + 1 for token in tokens])
-            spans = np.column_stack([edges[:-1], edges[1:] - 1])
-        own = own - corpus.offsets[document]
-        for start, stop in np.column_stack([spans[own, 0], spans[own + length - 1, 1]]).tolist():
-            left = _whole_words(text[max(start - width - 1, 0) : start][::-1], width)[::-1]
-            right = _whole_words(text[stop : stop + width + 1], width)
-            lines.append(Line(document, left, text[start:stop], right))
+            tokens = corpus.tokens(document)
+            text, edges = " ".join(tokens), offsets_of([len(token) + 1 for token in tokens])
+            spans = np.column_stack([edges[wanted], edges[wanted + 1] - 1])
+        for start, stop in spans[which.reshape(2, -1).T, [0, 1]].tolist():
+            left, right = _beside(text, start, -1, width), _beside(text, stop, 1, width)
+            lines.append(Line(document, left, _SPACE.sub(" ", text[start:stop]), right))
     return lines
 
 
@@ -147,41 +148,15 @@ def _stretches(corpus: Corpus, places: Array) -> tuple[Array, Array]:
     return corpus.breaks[following - 1], corpus.breaks[following]
 
 
-def _whole_words(text: str, width: int) -> str:
-    """At most ``width`` characters from the start, without half a word if that costs little."""
-    if len(text) <= width:
-        return text
-    cut = text.rfind(" ", width // 2)
-    return text[: width if cut < 0 else cut]
-
-
-class _Folding(dict[int, str]):
-    """A table for `str.translate` that removes whatever a tokenizer may have changed."""
-
-    def __missing__(self, code: int) -> str:
-        spelled = unicodedata.normalize("NFD", Tokenizer().spelling(chr(code)).casefold())
-        self[code] = "".join(c for c in spelled if not unicodedata.combining(c))
-        return self[code]
-
-
-def _spans(text: str, tokens: Sequence[str], folding: _Folding) -> Array | None:
-    """(tokens, 2): where each token starts and ends in the text, if that can be told."""
-    folded, end = text.translate(folding), 0
-    edges: list[int] = []
-    for token in tokens:
-        sought = token.lower() if token.isascii() else token.translate(folding)
-        if "_" in sought:  # a merged phrase, perhaps
-            pattern = re.compile(r"[\W_]+".join(map(re.escape, _JOINT.split(sought))))
-            start, end = found.span() if (found := pattern.search(folded, end)) else (-1, -1)
-        else:
-            start = folded.find(sought, end)
-            end = start + len(sought)
-        if start < 0:  # stems and lemmas still stand one for each word
-            candidates = ([m.span() for m in re.finditer(p, text)] for p in (r"\S+", r"\w+"))
-            return next((np.array(c) for c in candidates if len(c) == len(tokens)), None)
-        edges += start, end
-    spans = np.array(edges).reshape(-1, 2)
-    if text.isascii():
-        return spans
-    lengths = np.fromiter(map(len, map(folding.__getitem__, map(ord, text))), np.int64, len(text))
-    return np.searchsorted(offsets_of(lengths), spans, "right") - 1
+def _beside(text: str, place: int, step: int, width: int) -> str:
+    """Up to ``width`` characters to one side, without half a word if that costs little."""
+    reach = width + 1
+    while True:  # white space may fill any length
+        reach *= 2
+        raw = text[place : place + reach] if step > 0 else text[max(place - reach, 0) : place]
+        side = _SPACE.sub(" ", raw)[::step]
+        if len(side) > width:
+            cut = side.rfind(" ", width // 2, width + 1)
+            return side[: width if cut < 0 else cut][::step]
+        if len(raw) < reach:
+            return side[::step]
