@@ -4,7 +4,6 @@ Places are dealt into shards by a hash of their first characters, so that all th
 a gram meet in one shard, and each shard is sorted on its own. Collisions only share a shard.
 """
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -154,19 +153,22 @@ def _sharded(
         wanted[_hashes(text.codes, near, prefix)] = True
         shards = shards // 16 + 1
 
-    def deal(part: slice) -> tuple[Ints, Ints]:
+    # Places within a part, in one array that goes back to the system when it is freed.
+    parts, dealt = list(slices(len(text), 1 << 16)), np.empty(len(text), np.uint16)
+
+    def deal(part: slice) -> Ints:
         hashes = _hashes(text.codes, part, prefix)
         places = np.flatnonzero(text.codes[part] != STOP if near is None else wanted.take(hashes))
         shard, moved = sorted_keys(hashes.take(places) * shards >> _HASH_BITS)
-        sizes = np.diff(np.searchsorted(shard, np.arange(shards + 1)))
-        return (places.take(moved) + part.start).astype(dtype), sizes
+        dealt[part][: len(places)] = places.take(moved)
+        return np.diff(np.searchsorted(shard, np.arange(shards + 1)))
 
-    dealt = deque(executor.map(deal, slices(len(text), CHUNK)))
-    edges = offsets_of(sum(sizes for _, sizes in dealt))
+    hands = list(executor.map(deal, parts))
+    edges = offsets_of(sum(hands))
     order, filled = np.empty(edges[-1], dtype), edges[:-1].copy()
-    while dealt:
-        places, sizes = dealt.popleft()
-        order[concatenated_ranges(filled, sizes)] = places
+    for part, sizes in zip(parts, hands, strict=True):
+        slots = concatenated_ranges(filled, sizes)
+        order[slots] = dealt[part][: len(slots)].astype(dtype) + part.start
         filled += sizes
     return order, edges.tolist()
 
