@@ -11,8 +11,8 @@ import numpy as np
 from benchmarks.data import Data
 from benchmarks.harness import THREADS, Result, measure_python, report
 
-# Chosen so that ten times wiki-2m has about the words and pairs of real text of that size.
-FIXED_WORDS, MOVED_SHARE, BAND, RENAMED_SHARE = 100, 0.25, 50, 0.2
+# Chosen so that eight times wiki-2m has about the words and pairs of real text of that size.
+FIXED_WORDS, MOVED_SHARE, BAND, RENAMED_SHARE = 100, 0.62, 50, 0.8
 
 
 def budget(data: Data) -> None:
@@ -61,7 +61,7 @@ def grow(source: Path, times: int, to: Path) -> None:
     corpus, random = wordkin.read(source), np.random.default_rng(0)
     by_rank = np.argsort(-corpus.frequencies, kind="stable")[FIXED_WORDS:]
     words = np.array(corpus.words, object)
-    rarity = np.minimum(1, (20 / corpus.frequencies) ** 0.7)
+    rarity = corpus.frequencies**-0.6
     with to.open("w", encoding="utf-8") as file:
         for copy in range(times):
             names = words.copy()

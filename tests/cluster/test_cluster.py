@@ -1,5 +1,6 @@
 """A real scheduler and two real workers on this machine."""
 
+import gzip
 import importlib.metadata
 import socket
 import subprocess
@@ -7,7 +8,7 @@ import sys
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from distributed import Client
+from distributed import Client, get_task_stream
 from samples import assert_same_counts, zipf_documents
 
 import wordkin
@@ -22,7 +23,7 @@ LOCAL = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.
 class RealCluster:
     def __init__(self, folder, running):
         self._running, self._contact = running, ["--scheduler-file", folder / "scheduler.json"]
-        self._start("scheduler", "--port", "0")
+        self.scheduler = self._start("scheduler", "--port", "0")
         self.workers = []
         client = Client(scheduler_file=self._contact[1], timeout=120, set_as_default=False)
         self.client = running.enter_context(client)
@@ -62,13 +63,13 @@ def corpus(tmp_path, monkeypatch):
     return path
 
 
-def test_counts_are_identical_and_stay_on_both_workers(cluster, corpus, monkeypatch):
+def test_counts_are_identical_use_both_workers_and_outlive_the_client(cluster, corpus, monkeypatch):
     options = {"window": 7, "weighting": "harmonic", "markers": True, "min_count": 3}
     expected = wordkin.count(corpus.read_text().splitlines(), **options)
     monkeypatch.setattr("wordkin.text.sources.prose.Text.batches", None)  # only workers can read
-    counts = wordkin.count(corpus, client=cluster.client, **options)
-    assert len(cluster.client.who_has([block.future for block in counts.blocks])) > 1
-    assert all(cluster.client.has_what().values())
+    with get_task_stream(cluster.client) as tasks:
+        counts = wordkin.count(corpus, client=cluster.client.scheduler.address, **options)
+    assert len({task["worker"] for task in tasks.data}) == 2
     assert_same_counts(counts, expected)
 
 
@@ -117,6 +118,15 @@ def test_a_worker_killed_in_mid_run_changes_nothing(cluster, corpus, during):
     assert (vectors.matrix == wordkin.train(corpus, dim=20).matrix).all()
 
 
+def test_workers_unpack_a_folder_themselves(cluster, tmp_path, monkeypatch):
+    (tmp_path / "a.txt.gz").write_bytes(gzip.compress("\n".join(DOCUMENTS[:50]).encode()))
+    (tmp_path / "b.txt").write_text("\n".join(DOCUMENTS[50:60]))
+    expected = wordkin.count(DOCUMENTS[:60])
+    for part in ("Text", "SmallFiles"):
+        monkeypatch.setattr(f"wordkin.text.sources.prose.{part}.batches", None)
+    assert_same_counts(wordkin.count(tmp_path, client=cluster.client), expected)
+
+
 def test_bad_text_on_a_worker_is_the_usual_error(cluster, tmp_path):
     (tmp_path / "old.txt").write_bytes("café au lait".encode("cp1252"))
     with pytest.raises(WordkinError, match="not UTF-8 at byte 3"):
@@ -146,6 +156,18 @@ def test_an_unreachable_scheduler(cli, corpus, tmp_path, monkeypatch):
     assert status == 2
     assert f"Cannot reach a Dask scheduler at {address}" in err
     assert not (tmp_path / "c.wk").exists()
+
+
+def test_a_scheduler_that_dies_in_mid_run(tmp_path, corpus):
+    @contextmanager
+    def killer(label, total):
+        yield lambda amount: (doomed.scheduler.kill(), doomed.scheduler.wait())
+
+    with ExitStack() as running:
+        doomed = RealCluster(tmp_path, running)
+        doomed.ensure_workers(1)
+        with progress.watched_by(killer), pytest.raises(WordkinError, match="Dask"):
+            wordkin.count(corpus, client=doomed.client.scheduler.address)
 
 
 def test_a_scheduler_with_no_workers(tmp_path, corpus, monkeypatch):

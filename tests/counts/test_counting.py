@@ -9,11 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import assert_same_counts, cut_into_blocks, zipf_documents
+from scipy import sparse
 
 import wordkin
 from wordkin import WordkinError
 from wordkin.counts import baskets, rows, tasks
 from wordkin.runtime.archive import read_archive, write_archive
+from wordkin.runtime.executor import Threads
 
 LECTURE = ["to be or not to be", "be quick", "be"]
 
@@ -122,6 +124,35 @@ def test_cells_rows_and_frame():
     assert counts.to_frame(["to", "be"]).to_numpy().tolist() == [[2, 3], [3, 2]]
     with pytest.raises(KeyError, match="Did you mean 'quick'"):
         counts["quik", "be"]
+
+
+def test_the_matrix_cannot_change_the_counts():
+    counts = wordkin.count(LECTURE, window=4)
+    matrix = counts.matrix
+    with pytest.raises(ValueError, match="read-only"):
+        matrix.data[0] = 0
+    matrix.data = matrix.data * 2
+    assert counts.matrix[0, 1] == sum([counts])["be", "to"] == 3
+
+
+@pytest.mark.parametrize("options", [{"side": "left"}, {"markers": True, "cap_markers": True}])
+def test_the_transposed_blocks(monkeypatch, options):
+    monkeypatch.setattr(tasks, "_MOST_CELLS", 3000)
+    counts = wordkin.count(zipf_documents(6000), weighting="harmonic", **options)
+    with Threads() as pool:
+        blocks = [block.get().as_csr(len(counts)) for block in counts.transposed_blocks(pool)]
+    assert len(blocks) > 1
+    assert (sparse.vstack(blocks) != counts.matrix.T).nnz == 0
+
+
+def test_results_are_never_written_over_their_corpus(tmp_path):
+    (corpus := tmp_path / "corpus.txt").write_text("\n".join(LECTURE))
+    counts = wordkin.count(corpus)
+    vectors = wordkin.embed(counts, 2)
+    for write in (counts.save, counts.export, vectors.save, vectors.export):
+        with pytest.raises(WordkinError, match="also an input"):
+            write(corpus)
+    assert corpus.read_text() == "\n".join(LECTURE)
 
 
 def test_rules_that_other_tools_get_wrong():

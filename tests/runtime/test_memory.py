@@ -98,6 +98,21 @@ def test_scratch_files_have_no_name_and_go_with_their_blocks(starved, corpus, tm
     assert not scratch_files(tmp_path)
 
 
+def test_many_spilled_blocks_need_few_open_files(starved, corpus, monkeypatch):
+    monkeypatch.setattr("wordkin.counts.tasks._MOST_CELLS", 5000)
+    expected = wordkin.merge([wordkin.count(corpus)] * 2)
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (psutil.Process().num_fds() + 40, limits[1]))
+    try:
+        with starved():
+            counts = wordkin.count(corpus)
+            total = counts + counts
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    assert len(counts.blocks) > 60
+    assert_same_counts(total, expected)
+
+
 def test_a_full_scratch_disk_is_a_clear_error(starved, corpus):
     wordkin.count(corpus)  # the kernels' cache is written before writing is limited
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from samples import zipf_documents
 
 import wordkin
 from wordkin import WordkinError
@@ -94,3 +95,15 @@ def test_counting_in_rounds_gives_the_same(monkeypatch):
 def test_bad_options(options):
     with pytest.raises(WordkinError, match=next(iter(options))):
         wordkin.merge_phrases(TRIPS, **options)
+
+
+@pytest.mark.filterwarnings("ignore::wordkin.WordkinWarning")
+def test_a_phrase_is_found_as_typed_and_in_examples():
+    text = zipf_documents(20_000, words=200)
+    vectors = wordkin.train([f"{line} Los Angeles" for line in text], phrases=True, dim=10)
+    assert vectors.row("Los Angeles") == vectors.index["los_angeles"]
+    assert vectors.infer("wug", ["wug los angeles"]).any()
+
+
+def test_an_empty_selection_has_no_phrases():
+    assert len(wordkin.merge_phrases(wordkin.read(["a b"]).select([]))) == 0

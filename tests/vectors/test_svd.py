@@ -73,6 +73,27 @@ def test_a_value_that_repeats_more_often_than_a_block_is_wide():
     np.testing.assert_allclose(s, values[:75], rtol=1e-6)
 
 
+def test_many_values_that_are_close_but_not_equal():
+    random = np.random.default_rng(0)
+    values = np.concatenate([1 + 1e-3 * random.random(100), random.random(5000) / 2])
+    _, s, _ = truncated_svd(sparse.diags_array(values), 80, tolerance=1e-3)
+    np.testing.assert_allclose(s, np.sort(values)[:-81:-1], rtol=2e-3)
+
+
+def test_more_vectors_than_the_rank_at_a_loose_tolerance():
+    values = np.concatenate([np.linspace(2, 1, 100), np.zeros(1400)])
+    _, s, vt = truncated_svd(sparse.diags_array(values), 300, tolerance=0.02)
+    np.testing.assert_allclose(s, values[:300], atol=1e-7)
+    np.testing.assert_allclose(vt @ vt.T, np.eye(300), atol=1e-7)
+
+
+@pytest.mark.parametrize("tolerance", [None, 1e-3])
+def test_a_spectrum_with_no_gap_at_all(tolerance):
+    values = np.linspace(1, 0, 8000)
+    _, s, _ = truncated_svd(sparse.diags_array(values), 5, tolerance=tolerance)
+    assert np.square(s).sum() / np.square(values[:5]).sum() > 0.999
+
+
 @pytest.fixture(scope="module")
 def logged_counts():
     matrix = wordkin.count(zipf_documents(100_000, words=1500), side="right").matrix

@@ -2,7 +2,8 @@
 
 import importlib.metadata
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ from wordkin.runtime.errors import WordkinError, needs_extra
 
 with needs_extra("cluster"):
     from distributed import Client
+    from distributed.client import ClosedClientError
+    from distributed.comm import CommClosedError
 
 CONNECT_SECONDS = 5
 # Workers that are starting, or being restarted, get this long to appear.
@@ -24,6 +27,17 @@ def connect(address: str) -> Client:
         raise WordkinError(
             f"Cannot reach a Dask scheduler at {address}: {error}. Start one with "
             "'dask scheduler', and give its address, such as tcp://127.0.0.1:8786."
+        ) from error
+
+
+@contextmanager
+def blaming_the_connection() -> Iterator[None]:
+    """Explain a scheduler that goes away in this block."""
+    try:
+        yield
+    except (CommClosedError, ClosedClientError) as error:
+        raise WordkinError(
+            f"The connection to the Dask scheduler is lost: {error}. Check it, and run again."
         ) from error
 
 

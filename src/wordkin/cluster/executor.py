@@ -6,15 +6,21 @@ worker is lost, and a task that runs twice cannot count twice.
 
 import math
 import warnings
-import weakref
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import count, cycle
 from typing import Any, Self, TypeVar
 
-from wordkin.cluster.connection import check_files, check_versions, connect, workers_of
+from wordkin.cluster.connection import (
+    blaming_the_connection,
+    check_files,
+    check_versions,
+    connect,
+    workers_of,
+)
 from wordkin.runtime.blocks import Held, resolved
 from wordkin.runtime.errors import WordkinError, needs_extra
 from wordkin.runtime.memory import Memory, memory_budget
@@ -31,32 +37,33 @@ _FEW_COPIES = 4
 
 
 class Cluster:
-    """Runs tasks through a Dask client, or through a scheduler's address."""
+    """Runs tasks through a Dask client, or a scheduler's address, within a ``with`` block."""
 
     def __init__(self, client: Any, memory: Memory = None) -> None:
-        if isinstance(client, str):
-            client = connect(client)
-            # Blocks refer to this executor, so the connection lasts as long as any of them.
-            weakref.finalize(self, client.close)
-        elif not isinstance(client, Client):
+        if not isinstance(client, str | Client):
             raise WordkinError(
                 f"client must be a dask.distributed.Client or an address; got {client!r:.60}."
             )
-        self._client = client
-        workers = workers_of(client)
-        check_versions(client)
+        with ExitStack() as opened:
+            opened.enter_context(blaming_the_connection())
+            self._client = (
+                opened.enter_context(connect(client)) if isinstance(client, str) else client
+            )
+            workers = workers_of(self._client)
+            check_versions(self._client)
+            limits = [w["memory_limit"] for w in workers.values() if w["memory_limit"]]
+            self.budget = memory_budget(memory, among=limits)
+            self._opened = opened.pop_all()
         self._threads_of: dict[Any, int] = {
             address: worker["nthreads"] for address, worker in workers.items()
         }
         self.threads: int = sum(self._threads_of.values())
-        limits = [worker["memory_limit"] for worker in workers.values() if worker["memory_limit"]]
-        self.budget = memory_budget(memory, among=limits)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        """Nothing is left to do: Dask cancels a task when its future is dropped."""
+    def __exit__(self, *error: Any) -> None:
+        self._opened.__exit__(*error)
 
     def map(self, task: Callable[..., R], items: Iterable[Any], *shared: Any) -> Iterator[R]:
         """``task(item, *shared)`` for each item, in order."""

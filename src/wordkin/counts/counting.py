@@ -29,7 +29,7 @@ def count_windows(
                 "Check what makes a document (unit), widen the window or lower min_count."
             )
         counted[window] = Counts(
-            *vocabulary[:2], corpus.tokenizer, window, rules, blocks, indptr, facts
+            *vocabulary[:2], corpus.tokenizer, window, rules, blocks, indptr, facts, corpus.inputs
         )
     for window, counts in counted.items():
         if window.transposed() in counted and not rules.cap_markers:

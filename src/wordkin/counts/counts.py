@@ -1,20 +1,22 @@
 """A co-occurrence matrix with its words."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordkin.counts.regrouping import transposed
 from wordkin.counts.rows import RowBlock, index_type
 from wordkin.counts.settings import Rules, Window
 from wordkin.runtime.archive import Archive, Pieces, string_arrays, write_archive
 from wordkin.runtime.arrays import Array
-from wordkin.runtime.blocks import Held, InMemory
+from wordkin.runtime.blocks import Held, InMemory, Mapped
 from wordkin.runtime.checks import check_dense
-from wordkin.runtime.executor import Threads
-from wordkin.runtime.outputs import PathLike
+from wordkin.runtime.display import Summarised
+from wordkin.runtime.executor import Executor, Threads
+from wordkin.runtime.outputs import PathLike, check_output
 from wordkin.text.indexed import WordIndexed
 from wordkin.text.tokenizer import Tokenizer
 
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False, repr=False)
-class Counts(WordIndexed):
+class Counts(WordIndexed, Summarised):
     """Cell (i, j) is how often word j stands in the window of word i. Made by `wordkin.count`."""
 
     words: Sequence[str]
@@ -38,8 +40,10 @@ class Counts(WordIndexed):
     """Where each row starts among the cells of all blocks."""
     facts: dict[str, Any]
     """The size of the corpus, and how it was read."""
-    mirror: list[Held[RowBlock]] | None = field(default=None)
-    """The blocks of the transpose, if they were counted too."""
+    inputs: Sequence[str] = ()
+    """The files that were read, which are never written over. They are not saved."""
+    mirror: list[Held[RowBlock]] | None = None
+    """The blocks of the transpose, once they are known."""
 
     def __repr__(self) -> str:
         return f"<Counts of {len(self):,} words, {self.n_cells:,} cells>"
@@ -49,15 +53,17 @@ class Counts(WordIndexed):
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise TypeError(f"A cell takes two words, as in counts['crude', 'oil']; got {pair!r}.")
         row, column = map(self.row, pair)
-        first, last = self.matrix.indptr[row : row + 2]
-        cell = self.matrix.data[first:last][self.matrix.indices[first:last] == column]
-        return cell.sum().item()
+        [(indices, data)] = self._rows([row])
+        return data[indices == column].sum().item()
 
     def __add__(self, other: "Counts") -> "Counts":
         """The counts of both corpora together; see `wordkin.merge`."""
         from wordkin.counts.merging import merge
 
         return merge([self, other]) if isinstance(other, Counts) else NotImplemented
+
+    def __radd__(self, other: int) -> "Counts":
+        return self if other == 0 else NotImplemented  # where `sum` starts
 
     @property
     def n_cells(self) -> int:
@@ -68,11 +74,20 @@ class Counts(WordIndexed):
     def dtype(self) -> np.dtype[Any]:
         return np.dtype(np.int64 if self.window.weighting == "flat" else np.float64)
 
-    @cached_property
+    @property
     def matrix(self) -> "csr_array":
-        """The whole matrix in memory: int64 for flat weights, otherwise float64."""
+        """The whole matrix in memory: int64 for flat weights, otherwise float64.
+
+        It shares the counts' own cells, which are read-only; change a ``matrix.copy()``.
+        """
         from scipy.sparse import csr_array
 
+        matrix = csr_array(self._whole, shape=(len(self), len(self)))
+        matrix.has_canonical_format = True
+        return matrix
+
+    @cached_property
+    def _whole(self) -> tuple[Array, Array, Array]:
         indptr = self.indptr.astype(index_type(self.n_cells))
         indices, data = np.empty(self.n_cells, indptr.dtype), np.empty(self.n_cells, self.dtype)
 
@@ -86,15 +101,27 @@ class Counts(WordIndexed):
 
         with Threads() as pool:
             pool.run(move, range(len(self.blocks)))
-        matrix = csr_array((data, indices, indptr), shape=(len(self), len(self)))
-        matrix.has_canonical_format = True
-        return matrix
+        for array in (data, indices, indptr):
+            array.flags.writeable = False
+        return data, indices, indptr
 
-    def transposed_blocks(self) -> list[Held[RowBlock]]:
+    @cached_property
+    def _block_starts(self) -> Array:
+        return np.array([block.field("start") for block in self.blocks])
+
+    def _rows(self, rows: Sequence[int]) -> Iterator[tuple[Array, Array]]:
+        """The columns and cells of some rows, touching no others."""
+        for row in rows:
+            block = self.blocks[np.searchsorted(self._block_starts, row, "right") - 1].get()
+            yield block.part(slice(row, row + 1))[2:]
+
+    def transposed_blocks(self, executor: Executor) -> list[Held[RowBlock]]:
         """The blocks of the transpose; ``blocks`` itself if the matrix is symmetric."""
         if self.window.side == "both" and not self.rules.cap_markers:
             return self.blocks
-        return self.mirror or [InMemory(b) for b in RowBlock.of(self.matrix.T.tocsr()).split()]
+        if self.mirror is None:
+            self.mirror = transposed(self.blocks, len(self), self.window, executor)
+        return self.mirror
 
     def to_frame(self, words: Sequence[str] | None = None) -> "DataFrame":
         """A dense, labelled table of all words, or of those given."""
@@ -104,7 +131,10 @@ class Counts(WordIndexed):
         way_out = "Name the words to show, or use the sparse .matrix."
         check_dense("A table of these counts", (len(rows), len(rows)), way_out)
         labels = [self.words[row] for row in rows]
-        return pd.DataFrame(self.matrix[rows][:, rows].toarray(), index=labels, columns=labels)
+        table = np.empty((len(rows), len(rows)), self.dtype)
+        for line, (indices, data) in zip(table, self._rows(rows), strict=True):
+            line[:] = np.bincount(indices, data, len(self))[rows]
+        return pd.DataFrame(table, index=labels, columns=labels, copy=False)
 
     def settings(self) -> dict[str, Any]:
         """The options of `wordkin.count` that made these counts."""
@@ -137,13 +167,13 @@ class Counts(WordIndexed):
             "indices": Pieces(np.dtype(np.int32), shape, (b.get().indices for b in self.blocks)),
             "data": Pieces(self.dtype, shape, (b.get().data for b in self.blocks)),
         }
-        write_archive(path, "counts", record, arrays)
+        write_archive(check_output(path, self.inputs), "counts", record, arrays)
 
     def export(self, path: PathLike, format: str | None = None) -> None:
         """Write the counts as "matrix-market", "csv" or "tsv", or as the name says."""
         from wordkin.counts.export import export_counts
 
-        export_counts(self, path, format)
+        export_counts(self, check_output(path, self.inputs), format)
 
     @staticmethod
     def from_archive(archive: Archive) -> "Counts":
@@ -156,7 +186,7 @@ class Counts(WordIndexed):
                 Tokenizer(**record["tokenizer"]),
                 Window(**record["window"]),
                 Rules(**record["rules"]),
-                [InMemory(block) for block in whole.split()],
+                [Mapped(block, archive.pages) for block in whole.split()],
                 whole.indptr,
                 record["facts"],
             )

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from wordkin.counts.rows import RowBlock
+from wordkin.runtime.display import spreadsheet_text
 from wordkin.runtime.outputs import PathLike
 from wordkin.text.packing import chosen_format, utf8, write_packed
 
@@ -18,8 +19,6 @@ FORMAT_OF_SUFFIX = {".mtx": "matrix-market", ".csv": "csv", ".tsv": "tsv"}
 FORMATS = tuple(FORMAT_OF_SUFFIX.values())
 
 _DELIMITERS = {"matrix-market": " ", "csv": ",", "tsv": "\t"}
-# What starts a formula, and the apostrophe that guards against one, so that it can be undone.
-_GUARDED = tuple("=+-@＝＋－＠'")
 
 
 def export_counts(
@@ -39,7 +38,9 @@ def export_counts(
         labels = pa.array(range(1, len(counts) + 1))
     else:
         head = delimiter.join(["word", "context", "count\n"])
-        labels = pa.array([utf8(_as_text(word)) for word in counts.words], pa.large_string())
+        labels = pa.array(
+            [utf8(spreadsheet_text(word)) for word in counts.words], pa.large_string()
+        )
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=delimiter)
 
     def render(block: RowBlock) -> Any:
@@ -57,7 +58,3 @@ def _matrix_market_head(counts: "Counts") -> Iterator[str]:
     yield "% The words of the rows and of the columns, in order, as JSON strings:\n"
     yield from (f"% {json.dumps(word)}\n" for word in counts.words)
     yield f"{len(counts)} {len(counts)} {counts.n_cells}\n"
-
-
-def _as_text(word: str) -> str:
-    return f"'{word}" if word.lstrip().startswith(_GUARDED) else word

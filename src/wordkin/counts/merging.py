@@ -1,22 +1,21 @@
 """`merge`: adding up counts that were made apart."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from wordkin.counts.counts import Counts
-from wordkin.counts.rows import RowBlock
-from wordkin.counts.settings import END, START, Window
-from wordkin.counts.tasks import Special, cells_per_block
+from wordkin.counts.regrouping import Moved, regrouped
+from wordkin.counts.settings import END, START
+from wordkin.counts.tasks import Special
 from wordkin.counts.vocabulary import row_order
-from wordkin.counts.windows import add_rows
-from wordkin.runtime.arrays import Array, balanced_slices, offsets_of
+from wordkin.runtime.arrays import offsets_of
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.runtime.memory import Memory
-from wordkin.runtime.progress import track
 
 
 def merge(
@@ -29,7 +28,7 @@ def merge(
     """Exactly the counts of the joined corpora, from counts made apart with the same settings.
 
     The parts must keep every word, since a word that is rare in each may be common in all.
-    ``min_count`` prunes the sum instead.
+    ``min_count`` prunes the sum instead. Whether two callables tokenize alike cannot be checked.
     """
     parts = _checked(counts)
     first = parts[0]
@@ -54,12 +53,10 @@ def merge(
     lengths = np.concatenate([np.diff(part.indptr) for part in parts])
     cells = np.bincount(np.concatenate(moves), lengths, size + 1)[:size]
     sources = [
-        (block, move) for part, move in zip(parts, moves, strict=True) for block in part.blocks
+        Moved(block, move) for part, move in zip(parts, moves, strict=True) for block in part.blocks
     ]
     with Threads(threads, memory) as pool:
-        ranges = balanced_slices(cells, cells_per_block(cells.sum(), pool))
-        tasks = pool.keep(_gather, ranges, sources, size, first.window, Special.of(words, rules))
-        made = list(track(tasks, "Merging", len(ranges)))
+        made = regrouped(sources, cells, first.window, Special.of(words, rules), pool)
     if not any(lengths.any() for _, lengths in made):
         raise WordkinError(f"min_count={min_count} leaves no pairs. Lower it.")
     indptr = offsets_of(np.concatenate([lengths for _, lengths in made]))
@@ -69,7 +66,7 @@ def merge(
 
 
 def _checked(counts: Iterable[Counts]) -> list[Counts]:
-    parts = [counts] if isinstance(counts, Counts) else list(counts)
+    parts: list[Any] = list(counts) if np.iterable(counts) else []
     if not parts or not all(isinstance(part, Counts) for part in parts):
         raise WordkinError("merge takes a list of Counts, from wordkin.count or wordkin.load.")
     settings = [part.settings() | part.tokenizer.settings() for part in parts]
@@ -96,20 +93,3 @@ def _checked(counts: Iterable[Counts]) -> list[Counts]:
             "Count the parts with such a window or other weights, or count the joined text."
         )
     return parts
-
-
-def _gather(
-    rows: slice,
-    sources: Sequence[tuple[RowBlock, Array]],
-    size: int,
-    window: Window,
-    special: Special,
-) -> tuple[RowBlock, Array]:
-    """Some rows of the sum, from blocks that each come with the new row of each old one."""
-    pieces = []
-    for block, move in sources:
-        targets = move[block.rows]
-        wanted = np.flatnonzero((targets >= rows.start) & (targets < rows.stop))
-        piece = RowBlock.of(block.as_csr(len(move))[wanted])
-        pieces.append((targets[wanted], piece._replace(indices=move.take(piece.indices))))
-    return special.applied_to(add_rows(rows, pieces, size, window))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from wordkin.runtime.arrays import Array, balanced_slices
+from wordkin.runtime.arrays import Array, balanced_slices, concatenated_ranges, offsets_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -40,6 +40,12 @@ class RowBlock(NamedTuple):
         indptr = self.indptr[rows.start - self.start : rows.stop - self.start + 1]
         cells = slice(indptr[0], indptr[-1])
         return RowBlock(rows.start, indptr - indptr[0], self.indices[cells], self.data[cells])
+
+    def taken(self, rows: Array) -> "RowBlock":
+        """Some of its rows, numbered within the block, reading no cell of any other."""
+        lengths = self.indptr[rows + 1] - self.indptr[rows]
+        cells = concatenated_ranges(self.indptr[rows], lengths)
+        return RowBlock(0, offsets_of(lengths), self.indices.take(cells), self.data.take(cells))
 
     def where(self, kept: Array) -> "RowBlock":
         """Only the cells that a mask keeps."""

@@ -7,7 +7,8 @@ from wordkin.counts.counting import count_windows
 from wordkin.counts.counts import Counts
 from wordkin.counts.settings import Gaps, Order, Rules, Side, Weighting, Window
 from wordkin.pipeline.executors import open_executor
-from wordkin.runtime.memory import Memory
+from wordkin.runtime.blocks import Store
+from wordkin.runtime.memory import Memory, memory_budget
 from wordkin.text.corpus import Corpus
 from wordkin.text.reading import as_corpus
 from wordkin.text.sources import Source
@@ -62,4 +63,8 @@ def count(
     rules = Rules(*words, order, gaps, markers, diagonal, cap_markers)
     with open_executor(threads, memory, client) as executor:
         corpus = as_corpus(source, executor, keep_text=False, **reading)
-        return count_windows(corpus, [span], rules, executor)[0]
+        [counts] = count_windows(corpus, [span], rules, executor)
+        if client is not None:  # the counts outlive the cluster
+            store = Store(memory_budget(memory).blocks)
+            counts.blocks[:] = [store.hold(block.get()) for block in counts.blocks]
+    return counts

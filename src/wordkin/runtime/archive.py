@@ -6,6 +6,7 @@ nor map one, so those two steps are here. docs/formats.md describes the file.
 
 import json
 import math
+import mmap
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -48,6 +49,7 @@ class Archive:
     kind: str
     record: dict[str, Any]
     arrays: dict[str, Array]
+    pages: mmap.mmap
 
     def strings(self, name: str) -> list[str]:
         """The strings that `string_arrays` stored under ``name``."""
@@ -114,14 +116,15 @@ def read_archive(path: PathLike, kind: str | None = None) -> Archive:
         # One handle serves the check and the map, though a save may replace the file meanwhile.
         with path.open("rb") as file:
             start = _check_whole(file, path)
-            contents = np.asarray(np.memmap(file, np.uint8, "c"))
+            pages = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
     except OSError as error:
         raise WordkinError(f"Cannot read {path}: {error.strerror or error}.") from error
+    contents = np.frombuffer(pages, np.uint8)
     with _blaming(path):
         header, data = json.loads(contents[8:start].tobytes()), contents[start:]
         about = json.loads(header.pop("__metadata__")["wordkin"])
         del header["checksum"]
-        archive = Archive(path, str(about["kind"]), dict(about["record"]), {})
+        archive = Archive(path, str(about["kind"]), dict(about["record"]), {}, pages)
         for name, entry in header.items():
             content = data[slice(*entry["data_offsets"])]
             archive.arrays[name] = content.view(_DTYPES[entry["dtype"]]).reshape(entry["shape"])

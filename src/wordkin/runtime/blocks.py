@@ -12,6 +12,7 @@ from typing import IO, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from wordkin.runtime.arrays import Array
 from wordkin.runtime.errors import WordkinError
 
 B = TypeVar("B")
@@ -54,6 +55,7 @@ class Store:
         self._allowance = allowance
         self._lock = threading.Lock()
         self._file: IO[bytes] | None = None
+        self._pages: mmap.mmap | None = None
 
     def hold(self, block: B) -> Held[B]:
         fields: Any = block
@@ -84,18 +86,13 @@ class Store:
                 unwritten = unwritten[self._file.write(unwritten.data) :]
         return _Written(start, start + field.nbytes, field.dtype, field.shape)
 
-    def _read(self, fields: list[Any]) -> list[Any]:
-        """Map the written fields. Their pages stop being resident when the arrays are dropped."""
-        written = [field for field in fields if isinstance(field, _Written)]
-        if self._file is None or not written:
-            return fields
-        first = written[0].start - written[0].start % mmap.ALLOCATIONGRANULARITY
-        length = written[-1].stop - first
-        pages = mmap.mmap(self._file.fileno(), length, access=mmap.ACCESS_COPY, offset=first)
-        return [
-            np.ndarray(f.shape, f.dtype, pages, f.start - first) if isinstance(f, _Written) else f
-            for f in fields
-        ]
+    def _read(self, field: Any) -> Any:
+        if self._file is None or not isinstance(field, _Written):
+            return field
+        with self._lock:  # one map serves every block, since each map costs a file descriptor
+            if self._pages is None or len(self._pages) < field.stop:
+                self._pages = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_COPY)
+            return _passing(self._pages, field)
 
 
 class _Written(NamedTuple):
@@ -110,7 +107,37 @@ class _Spilled(Held[B]):
         self._store, self._kind, self._fields = store, kind, fields
 
     def get(self) -> B:
-        return self._kind(*self._store._read(self._fields))
+        return self._kind(*map(self._store._read, self._fields))
+
+
+class Mapped(Held[B]):
+    """A block whose arrays are views of a mapped file, and are resident only while in use."""
+
+    def __init__(self, block: B, pages: mmap.mmap) -> None:
+        self._block: Any = block
+        self._pages = pages
+
+    def get(self) -> B:
+        origin = np.frombuffer(self._pages, np.uint8).ctypes.data
+
+        def passing(field: Any) -> Any:
+            start = field.ctypes.data - origin if isinstance(field, np.ndarray) else -1
+            if not 0 <= start < len(self._pages) or not field.size:
+                return field
+            return _passing(
+                self._pages, _Written(start, start + field.nbytes, field.dtype, field.shape)
+            )
+
+        return type(self._block)(*map(passing, self._block))
+
+
+def _passing(pages: mmap.mmap, place: _Written) -> Array:
+    """A view whose pages stop counting as this process's memory when it is dropped."""
+    owner = np.frombuffer(pages, np.uint8, place.stop - place.start, place.start)
+    if hasattr(mmap, "MADV_DONTNEED"):
+        first = place.start - place.start % mmap.PAGESIZE
+        weakref.finalize(owner, pages.madvise, mmap.MADV_DONTNEED, first, place.stop - first)
+    return owner.view(place.dtype).reshape(place.shape)
 
 
 def resolved(value: Any, resolve: Any = lambda held: held.get()) -> Any:

@@ -1,6 +1,9 @@
 """Keeping users' words as text, and of a bearable length, wherever they are shown."""
 
 import re
+from abc import ABC, abstractmethod
+from html import escape
+from typing import Any
 
 # Control characters, line separators, lone surrogates and the marks that reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -16,6 +19,24 @@ def printable(text: str) -> str:
 def spreadsheet_text(text: str) -> str:
     """``text`` after an apostrophe, if a spreadsheet would otherwise run it as a formula."""
     return f"'{text}" if text.lstrip().startswith(_GUARDED) else text
+
+
+class Summarised(ABC):
+    """Something that a notebook shows as the table of its summary."""
+
+    @abstractmethod
+    def summary(self) -> dict[str, Any]: ...
+
+    def _repr_html_(self) -> str:
+        facts = dict(self.summary())
+        facts |= facts.pop("settings", {})
+        rows = "".join(
+            f"<tr><th>{escape(name)}</th><td>{escape(clipped(value, 200))}</td></tr>"
+            for name, value in facts.items()
+        )
+        return (
+            f'<table class="tex2jax_ignore"><caption>{escape(repr(self))}</caption>{rows}</table>'
+        )
 
 
 def clipped(value: object, most: int = 80) -> str:

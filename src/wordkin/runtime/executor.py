@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import chain
+from itertools import chain, repeat, takewhile
 from typing import Any, Protocol, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -131,12 +131,19 @@ class Threads:
         task: Callable[..., tuple[B, R]],
         *shared: Any,
     ) -> Iterator[tuple[Held[B], R]]:
-        """`keep` over the items that each part expands to, on the calling thread."""
-        return self.keep(task, chain.from_iterable(map(expand, parts)), *shared)
+        """`keep` over the items that each part expands to."""
+        items = chain.from_iterable(map(expand, parts))
+        return self.keep(task, _ahead(items) if files and self.threads > 1 else items, *shared)
 
     def run(self, task: Callable[..., object], items: Iterable[Any], *shared: Any) -> None:
         """`map` for tasks that fill their own part of a shared array."""
         deque(self.map(task, items, *shared), maxlen=0)
+
+
+def _ahead(items: Iterator[R]) -> Iterator[R]:
+    """The items, made on another thread while this one deals with the results of earlier ones."""
+    with Threads(1) as maker:
+        yield from takewhile(lambda item: item is not None, maker.map(next, repeat(items), None))
 
 
 def _cores() -> int:

@@ -78,8 +78,9 @@ class ChunkTable:
         numbers = np.empty(len(chunks.starts), np.int32)
         keys, done = np.empty((_AHEAD, 3), u64), 0
         while True:
-            table: Any = self._slots, self._text, self._offsets, self._counts, self._size
-            done = _number.sized(5 * len(numbers))(*chunks, done, *table, numbers, keys)
+            table = self._slots, self._text, self._offsets, self._counts, self._size
+            number: Any = _number.sized(5 * len(numbers))
+            done = number(*chunks, done, *table, numbers, keys)
             if done == len(numbers):
                 return numbers
             length = int(self._offsets[len(self)]) + int(chunks.ends[done] - chunks.starts[done])

@@ -9,6 +9,7 @@ import numpy as np
 
 from wordkin.runtime.arrays import Array, offsets_of
 from wordkin.runtime.blocks import Held
+from wordkin.runtime.display import Summarised
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.text.conditions import Where, parse_conditions, passing
@@ -43,7 +44,7 @@ class TokenBlock(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Corpus:
+class Corpus(Summarised):
     """Documents as word ids, made by `wordkin.read`. Its length is the number of documents."""
 
     words: Sequence[str]
@@ -186,6 +187,6 @@ class Corpus:
         return self.originals.texts(documents if self.read_as is None else self.read_as[documents])
 
     def _joined(self, name: str) -> Array:
-        places = [getattr(block.get(), name) for block in self.blocks]
+        places = [block.field(name) for block in self.blocks]
         firsts = self.block_offsets
         return np.concatenate([*map(np.add, places, firsts), firsts[-1:]])

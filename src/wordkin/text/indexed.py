@@ -46,7 +46,11 @@ class WordIndexed:
 
     def _find(self, word: str) -> int | None:
         row = self.index.get(word)
-        return self.index.get(self.tokenizer.spelling(word)) if row is None else row
+        if row is not None:
+            return row
+        spelled = self.tokenizer.spelling(word)
+        row = self.index.get(spelled)
+        return self.index.get(spelled.replace(" ", "_")) if row is None else row  # a phrase
 
     def _unknown(self, word: str) -> UnknownWordError:
         return unknown_word(self.tokenizer.spelling(word), self.words)

@@ -1,7 +1,7 @@
 """Joining strong collocations into single tokens, such as new_york, block by block."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -69,7 +69,7 @@ def merge_phrases(
     min_count = check_integer("min_count", min_count)
     threshold = check_number("threshold", threshold, least=0, most=1)
     passes = check_integer("passes", passes, most=_MOST_PASSES)
-    if isinstance(stop_words, str):
+    if isinstance(stop_words, str) or not np.iterable(stop_words):
         raise WordkinError(f"stop_words must be a list of words; got {stop_words!r:.60}.")
     stop_words = list(stop_words)
     with Threads(threads, memory) as executor:
@@ -84,9 +84,11 @@ def with_phrases(
     executor: Executor,
     min_count: int,
     threshold: float = _THRESHOLD,
-    stop_words: Sequence[str] = (),
+    stop_words: Iterable[str] = (),
 ) -> Corpus:
     """One pass of `merge_phrases`."""
+    if not corpus.n_tokens:
+        return corpus
     joinable = np.append(corpus.frequencies >= min_count, False)  # the last is for _BREAK
     stops = set(map(corpus.tokenizer.spelling, stop_words))
     joinable[[corpus.index[word] for word in stops if word in corpus.index]] = False

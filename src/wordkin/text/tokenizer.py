@@ -21,9 +21,9 @@ SENTENCE_END = "\ud800"
 UNSPACED = r"[[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=SA}]&&[\p{L}\p{Nl}]]"
 
 _LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--{UNSPACED}]"
-# The ASCII branch says nothing new, but is many times quicker than looking up properties.
-_ASCII = "[a-zA-Z0-9]++"
-_RUN = rf"(?:{_ASCII}|{_LETTER})(?:{_ASCII}|[\u200c\u200d]*+[{_LETTER}\p{{M}}])*+"
+# This branch says nothing new, but is many times quicker than looking up each letter's script.
+_COMMON = r"(?:[a-zA-Z0-9]|[[\u00c0-\u02af\u0370-\u0dff]&&\p{L}])++"
+_RUN = rf"(?:{_COMMON}|{_LETTER})(?:{_COMMON}|[\u200c\u200d]*+[{_LETTER}\p{{M}}])*+"
 _WORD = rf"{_RUN}(?:(?:'|_+){_RUN})*|{UNSPACED}\p{{M}}*"
 # A full stop does not end a sentence after an initial or a title.
 _ABBREVIATION = r"\b(?:\p{L}|(?i:mrs?|ms|dr|prof|st|vs))"

@@ -50,7 +50,7 @@ def document_vectors(
         means = np.empty(shape, np.float32)
         words, ids, offsets = corpus.words, corpus.ids, corpus.offsets
         if vectors.facts.get("phrases"):
-            words, ids, offsets = _with_known_phrases(corpus, vectors.words)
+            words, ids, offsets = with_known_phrases(corpus, vectors.words)
         rows = vectors.rows_of(words)
         weights = np.where(rows >= 0, _weights(vectors, weighting)[rows], 0)
 
@@ -83,7 +83,7 @@ def frequency_weights(counts: Array) -> Array:
     return _HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + counts / counts.sum())
 
 
-def _with_known_phrases(corpus: Corpus, known: list[str]) -> tuple[list[str], Array, Array]:
+def with_known_phrases(corpus: Corpus, known: list[str]) -> tuple[list[str], Array, Array]:
     """The corpus's words, ids and offsets, with neighbours joined where that makes a known word.
 
     Of two phrases that overlap, the one that comes first in ``known`` is joined.

@@ -13,9 +13,8 @@ from wordkin.runtime.errors import WordkinError, warn
 from wordkin.runtime.executor import Executor, Threads
 from wordkin.runtime.memory import Memory
 from wordkin.vectors.factors import Factors, factorise
-from wordkin.vectors.solver.lanczos import usual_basis
+from wordkin.vectors.solver.lanczos import working_columns
 from wordkin.vectors.solver.operators import SparseOperator, Term
-from wordkin.vectors.solver.svd import DEFAULT_TOLERANCE
 from wordkin.vectors.subwords import borrow
 from wordkin.vectors.vectors import Vectors
 from wordkin.vectors.weighting import chance_of, weighted_term
@@ -131,7 +130,7 @@ def vectors_of(
     ``settings`` are reported with the vectors, along with what is chosen here.
     """
     words, frequencies = list(sides[0].words), sides[0].frequencies
-    tokenizer, facts = sides[0].tokenizer, dict(sides[0].facts)
+    tokenizer, facts, inputs = sides[0].tokenizer, dict(sides[0].facts), sides[0].inputs
     dim = _chosen_dim(method.dim, len(words), int(frequencies.sum()))
     require_memory(len(words), int(frequencies.sum()), method, pool)
     factors = factorise(
@@ -154,17 +153,19 @@ def vectors_of(
         facts["spelling_skill"] = round(skill, 2)
     matrix *= lengths[:, None]
     facts["settings"] = {k: v for k, v in (settings | {"dim": dim}).items() if _reported(k, v)}
-    return Vectors(
+    vectors = Vectors(
         words, matrix, frequencies=frequencies, tokenizer=tokenizer, unusable=unusable, facts=facts
     )
+    vectors.inputs = inputs
+    return vectors
 
 
 def require_memory(words: int, tokens: int, method: Method, pool: Threads) -> None:
     """Refuse a budget that cannot hold the solver's basis beside the vectors."""
     dim = min(method.dim or _chosen_dim(None, words, tokens), words)
-    columns = usual_basis(dim, method.tolerance or DEFAULT_TOLERANCE) + dim + _WORKING_COLUMNS
+    columns = working_columns(words, dim, method.tolerance) + dim + _WORKING_COLUMNS
     # No other task runs meanwhile, so their share, half as much again, is free too.
-    size = 4 * words * min(columns, 3 * words) / 1.5
+    size = 4 * words * columns / 1.5
     way_out = "lower dim, or keep fewer words with min_count or max_words"
     pool.budget.require(size, f"{words:,} vectors of {dim} dimensions", way_out)
 

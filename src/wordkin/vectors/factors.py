@@ -9,7 +9,7 @@ from wordkin.runtime.executor import Threads
 from wordkin.runtime.primitives import LANES
 from wordkin.vectors.solver.lanczos import leading_eigenpairs
 from wordkin.vectors.solver.operators import SparseOperator
-from wordkin.vectors.solver.svd import choose_tolerance, column_signs, fits_lapack, lapack_svd
+from wordkin.vectors.solver.svd import column_signs, fits_lapack, lapack_svd
 
 # A row of U this far below the typical length may be nothing but the solver's error...
 _SUSPECT = 0.05
@@ -37,9 +37,7 @@ def factorise(
     if exact:
         u, s, _ = lapack_svd(operator.to_dense(), k)
     else:
-        u, squares = leading_eigenpairs(
-            operator, k, choose_tolerance(operator, k, tolerance), seed, pool
-        )
+        u, squares = leading_eigenpairs(operator, k, tolerance, seed, pool)
         s = np.sqrt(np.maximum(squares, 0))
     s[s <= _ROUNDING * s[0]] = 0
     rank = np.count_nonzero(s)

@@ -14,11 +14,14 @@ from wordkin.patterns.ngrams import word_ngrams
 from wordkin.runtime.arrays import Array, unit_rows
 from wordkin.runtime.errors import UnknownWordError, WordkinError
 from wordkin.runtime.executor import Threads
+from wordkin.text.reading import read
+from wordkin.vectors.documents import with_known_phrases
 from wordkin.vectors.subwords import skill_of, weigh_spelling
 from wordkin.vectors.weighting import kept_shares
 
 if TYPE_CHECKING:
-    from wordkin.vectors.vectors import Vectors
+    from wordkin.text.reading import read
+from wordkin.vectors.vectors import Vectors
 
 Examples = str | Iterable[str | Sequence[str]]
 
@@ -97,7 +100,11 @@ def from_examples(vectors: "Vectors", word: str, examples: Examples) -> Array:
 
 def _tokens(vectors: "Vectors", example: object) -> list[str]:
     if isinstance(example, str):
-        return vectors.tokenizer(example)
+        tokens = vectors.tokenizer(example)
+        if not tokens or not vectors.facts.get("phrases"):
+            return tokens
+        words, ids, _ = with_known_phrases(read([tokens], format="tokens"), vectors.words)
+        return [words[word] for word in ids.tolist()]
     if isinstance(example, list | tuple) and all(isinstance(token, str) for token in example):
         return list(example)
     raise WordkinError(f"An example must be a string or a list of tokens; got {example!r:.60}.")

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from wordkin.runtime.archive import Archive, string_arrays, write_archive
 from wordkin.runtime.arrays import Array
+from wordkin.runtime.display import Summarised
 from wordkin.runtime.errors import UnknownWordError, WordkinError
-from wordkin.runtime.outputs import PathLike
+from wordkin.runtime.outputs import PathLike, check_output
 from wordkin.text.tokenizer import Tokenizer, likely_tokenizer
 from wordkin.vectors.neighbours import inverse_lengths
 from wordkin.vectors.queries import Queries
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from wordkin.vectors.unseen import Examples
 
 
-class Vectors(Queries):
+class Vectors(Queries, Summarised):
     """One float32 row of ``matrix`` for each of ``words``. The matrix is read-only.
 
     Args:
@@ -32,6 +33,9 @@ class Vectors(Queries):
         unusable: Words of the corpus that were left out because their vectors would be noise.
         facts: How the vectors were made, for `summary`, as JSON can hold it.
     """
+
+    inputs: Sequence[str] = ()
+    """The files that were read, which are never written over. They are not saved."""
 
     def __init__(
         self,
@@ -121,7 +125,7 @@ class Vectors(Queries):
         }
         if self.frequencies is not None:
             arrays["frequencies"] = self.frequencies
-        write_archive(path, "vectors", record, arrays)
+        write_archive(check_output(path, self.inputs), "vectors", record, arrays)
 
     def export(
         self,
@@ -147,7 +151,7 @@ class Vectors(Queries):
         write_foreign(
             self.words,
             self.matrix,
-            path,
+            check_output(path, self.inputs),
             format=format,
             spaces=spaces,
             newlines=newlines,

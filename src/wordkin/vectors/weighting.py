@@ -45,7 +45,7 @@ def chance_of(
     def totals(blocks: Sequence[Held[RowBlock]]) -> Array:
         return kept * np.concatenate(list(executor.map(_totals, blocks, kept)))
 
-    rows, flipped = totals(counts.blocks), counts.transposed_blocks()
+    rows, flipped = totals(counts.blocks), counts.transposed_blocks(executor)
     columns = rows if flipped is counts.blocks else totals(flipped)
     powers = [(1 + smoothing) / 2] * 2 if subsample else [1, smoothing]
     smoothed = [(sums > 0) * sums**p for sums, p in zip((rows, columns), powers, strict=True)]
@@ -82,7 +82,7 @@ def weighted_term(
         return [Band(rows, [panel]) for panel, (rows, _) in made], sum(n for _, (_, n) in made)
 
     by_rows, cells = bands(counts.blocks, chance)
-    flipped = counts.transposed_blocks()
+    flipped = counts.transposed_blocks(executor)
     if flipped is counts.blocks and (chance is None or np.array_equal(*chance)):
         return Term(by_rows, by_rows, cells)
     return Term(by_rows, bands(flipped, chance and Chance(*chance[::-1]))[0], cells)

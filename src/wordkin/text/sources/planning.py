@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from wordkin.runtime.errors import WordkinError, warn
 from wordkin.text.batch import Part
+from wordkin.text.indexed import WordIndexed
 from wordkin.text.sources.documents import Documents, is_missing, is_token_list, stray
 from wordkin.text.sources.files import FORMAT_OF_SUFFIX, find_files
 from wordkin.text.sources.options import SourceOptions
@@ -28,15 +29,18 @@ class Plan(NamedTuple):
     skipped: Sequence[str] = ()
     are_tokens: bool = False
     on_disk: bool = False
-    """Whether another machine that sees the inputs could read the parts."""
-    read_ahead: bool = False
-    """Whether another thread may read: no batch takes so long that Ctrl-C would wait for it."""
+    """Whether another thread, or a machine that sees the inputs, could read the parts."""
 
 
 def plan(source: Source, options: SourceOptions) -> Plan:
     """Divide a source into parts. Of an iterable, this takes only the first few items."""
     if _is_file(source):
         return _plan_files([source], options)
+    if isinstance(source, WordIndexed):  # it would pass for a list of one-word documents
+        raise WordkinError(
+            f"This needs text, and {type(source).__name__.lower()} hold none. "
+            "Give the files or the corpus that they were made from."
+        )
     if hasattr(source, "columns"):
         return _plan_table(source, options)
     if isinstance(source, Mapping | bytes | bytearray) or not isinstance(source, Iterable):
@@ -130,10 +134,8 @@ def _plan_files(items: Iterable[Any], options: SourceOptions) -> Plan:
         wanted = "text" if options.column is None else "a table"
         warn(f"Skipped what is not {wanted}: {_some(skipped)}.")
     parts = list(_file_parts(files, options))
-    read_ahead = all(file.stamp and file.format != "xlsx" for file in files)
-    return Plan(
-        parts, [file.path for file in files], sorted(skipped + hidden), read_ahead=read_ahead
-    )
+    on_disk = all(file.stamp for file in files)
+    return Plan(parts, [file.path for file in files], sorted(skipped + hidden), on_disk=on_disk)
 
 
 def _file_parts(files: list[File], options: SourceOptions) -> Iterator[Part]:

@@ -14,8 +14,12 @@ from wordkin.runtime.progress import stage
 from wordkin.vectors.solver.basis import Basis
 from wordkin.vectors.solver.operators import Operator
 
+DEFAULT_TOLERANCE = 1e-3
+_FULL_PRECISION = 1e-13
+# The multiply-adds of one product with k vectors, if it is over in a moment.
+_QUICK_SWEEP = 5e7
 # From this tolerance up, float32 and rough products are accurate enough...
-ROUGH_TOLERANCE = 1e-4
+_ROUGH_TOLERANCE = 1e-4
 # ...unless the last eigenvalue is below this share of the first.
 _ROUGH_SPREAD = 2e-5
 _WORTH_PACKING = 3_000_000
@@ -29,7 +33,7 @@ class Eigenpairs(NamedTuple):
     """The squared singular values, descending."""
 
 
-def usual_basis(k: int, tolerance: float) -> float:
+def _usual_basis(k: int, tolerance: float) -> float:
     """About how many columns the basis reaches on text."""
     return 1.5 * _least_basis(k, tolerance) + 3 * LANES
 
@@ -49,13 +53,28 @@ def worth_packing(operator: Operator, dtype: Any) -> bool:
     return dtype == np.float32 and operator.cells >= _WORTH_PACKING
 
 
+def working_columns(rows: int, k: int, tolerance: float | None) -> float:
+    """About how many float32 numbers a row the solver holds at once."""
+    tolerance = DEFAULT_TOLERANCE if tolerance is None else max(tolerance, _FULL_PRECISION)
+    if _basis_room(k) + LANES > rows:
+        return 8 * rows  # the whole Gram matrix, its eigenvectors and LAPACK's room, in float64
+    return _usual_basis(k, tolerance) if tolerance >= _ROUGH_TOLERANCE else 2 * _basis_room(k)
+
+
 def leading_eigenpairs(
-    operator: Operator, k: int, tolerance: float, seed: int, pool: Threads
+    operator: Operator, k: int, tolerance: float | None, seed: int, pool: Threads
 ) -> Eigenpairs:
-    """The first ``k`` eigenpairs of A Aᵀ, short of at most ``tolerance`` of their energy."""
-    rough, width = tolerance >= ROUGH_TOLERANCE, LANES
+    """The first ``k`` eigenpairs of A Aᵀ, short of about ``tolerance`` of their energy.
+
+    With no tolerance, a small problem gets full precision if that comes quickly.
+    """
+    aim = enough = DEFAULT_TOLERANCE if tolerance is None else max(tolerance, _FULL_PRECISION)
+    sweep = (operator.cells + operator.shape[0] * max(k, LANES)) * max(k, LANES)
+    if tolerance is None and sweep <= _QUICK_SWEEP:
+        aim = _FULL_PRECISION
+    rough, width = aim >= _ROUGH_TOLERANCE, LANES
     while _basis_room(k, width) + width <= operator.shape[0]:
-        found = _iterate(operator, k, tolerance, width, rough, np.random.default_rng(seed), pool)
+        found = _iterate(operator, k, aim, enough, width, rough, np.random.default_rng(seed), pool)
         if found is None:
             rough = False
         elif _fills_a_block(found.values, width):
@@ -69,6 +88,7 @@ def _iterate(
     operator: Operator,
     k: int,
     tolerance: float,
+    enough: float,
     width: int,
     rough: bool,
     random: np.random.Generator,
@@ -83,8 +103,9 @@ def _iterate(
         noise = random.random((operator.shape[0], LANES), np.float32) - 0.5
         basis.append(operator.gram_times(noise.astype(dtype, copy=False), packed))
     history: list[Array] = []
-    with stage("Factorising", usual_basis(k, tolerance)) as advance:
-        for _ in range(_MOST_RESTARTS * room // width):
+    patience = 4 * room // width  # steps after which ``enough`` will do
+    with stage("Factorising", _usual_basis(k, tolerance)) as advance:
+        for step in range(_MOST_RESTARTS * room // width):
             size = basis.size
             for first in range(size - width, size, LANES):
                 image = operator.gram_times(basis.sheet(first), packed)
@@ -97,9 +118,13 @@ def _iterate(
             history.append(
                 eigh(square, lower=False, eigvals_only=True, driver="evd")[: -k - 1 : -1]
             )
-            if rough and size >= 2 * k and history[-1][-1] <= _ROUGH_SPREAD * history[-1][0]:
+            done = _missing_energy(history) <= (tolerance if step < patience else enough)
+            if (
+                rough
+                and (done or size >= 2 * k)
+                and history[-1][-1] <= _ROUGH_SPREAD * history[-1][0]
+            ):
                 return None
-            done = _missing_energy(history) <= tolerance
             if done or size == room:
                 values, mixture = eigh(square, lower=False, driver="evd")
                 if done:
@@ -109,13 +134,13 @@ def _iterate(
                 basis.shrink(mixture[:, -kept:])
                 projected[:] = 0
                 np.fill_diagonal(projected[:kept], values[-kept:])
-    raise WordkinError(f"The SVD did not reach a tolerance of {tolerance:g}. Give a larger one.")
+    raise WordkinError(f"The SVD did not reach a tolerance of {enough:g}. Give a larger one.")
 
 
 def _missing_energy(history: list[Array]) -> float:
     """Estimate the share of the energy that further steps would still find.
 
-    Ritz values only rise, and their gains shrink geometrically or faster, so the rest of the
+    Ritz values only rise, and their gains shrink about geometrically, so the rest of the
     series is measured from its last terms. No value counts for more than ten times the last
     one, or a few huge ones would hide the error of all the others.
     """
@@ -131,15 +156,20 @@ def _missing_energy(history: list[Array]) -> float:
     if not gains[1:].any():
         return 0.0
     rate = math.sqrt(gains[2] / gains[0]) if gains[0] else 1.0
-    return max(gains[2], gains[1] * rate) * rate / (1 - rate) if rate < 1 else math.inf
+    caution = 3 if rate > 0.75 else 1  # so slow a series may fall off only as a power
+    return caution * max(gains[2], gains[1] * rate) * rate / (1 - rate) if rate < 1 else math.inf
 
 
 def _fills_a_block(values: Array, width: int) -> bool:
-    """Whether one value repeats as often as a block can reveal, so that copies may be missing."""
+    """Whether as many values as a block can reveal stand bunched above a drop.
+
+    More of them may then be hidden, since Lanczos tells close values apart only slowly.
+    """
+    ends = np.arange(width - 1, len(values) - 1)
+    first, last = values[ends - width + 1], values[ends]
+    drop = last - values[np.minimum(ends + width, len(values) - 1)]
     margin = math.sqrt(np.finfo(values.dtype).eps)
-    first, last = values[: max(len(values) - width, 0)], values[width - 1 : -1]
-    above_the_cut = last - values[-1] > margin * (last + margin * values[0])
-    return bool((above_the_cut & (first - last <= margin * first)).any())
+    return bool(((drop > margin * (last + margin * values[0])) & (first - last < drop / 10)).any())
 
 
 def _whole_gram(operator: Operator, k: int) -> Eigenpairs:

@@ -14,12 +14,8 @@ from wordkin.runtime.primitives import LANES
 from wordkin.vectors.solver.lanczos import leading_eigenpairs, worth_packing
 from wordkin.vectors.solver.operators import DenseOperator, Operator, SparseOperator, term_of
 
-DEFAULT_TOLERANCE = 1e-3
-FULL_PRECISION = 1e-13
-
-# Work, in multiply-adds, that is over in a moment: by LAPACK, and by one sweep of iteration.
+# Work, in multiply-adds, that is over in a moment.
 _QUICK_FOR_LAPACK = 2e8
-_QUICK_TO_ITERATE = 5e7
 _MOSTLY_ZERO = 0.05
 
 
@@ -76,15 +72,6 @@ def lapack_svd(matrix: Array, k: int) -> SVD:
     return SVD(u[:, :k].copy(), s[:k], vt[:k].copy())
 
 
-def choose_tolerance(operator: Operator, k: int, tolerance: float | None) -> float:
-    """The tolerance asked for, or else the default for a problem of this size."""
-    if tolerance is not None:
-        return max(tolerance, FULL_PRECISION)
-    width = max(k, LANES)
-    work = (operator.cells + operator.shape[0] * width) * width
-    return FULL_PRECISION if work <= _QUICK_TO_ITERATE else DEFAULT_TOLERANCE
-
-
 def column_signs(u: Array, pool: Threads) -> Array:
     """The signs that make each column's largest entry positive; of equal ones, the first."""
     extremes = pool.map(lambda rows: (u[rows].max(0), -u[rows].min(0)), slices(len(u), 2048))
@@ -106,7 +93,7 @@ def _iterated_svd(matrix: Any, k: int, tolerance: float | None, seed: int, pool:
         operator = SparseOperator([term.transposed() if tall else term], pool)
     else:
         operator = DenseOperator(matrix.T if tall else matrix, pool)
-    u, _ = leading_eigenpairs(operator, k, choose_tolerance(operator, k, tolerance), seed, pool)
+    u, _ = leading_eigenpairs(operator, k, tolerance, seed, pool)
     v = np.empty((operator.shape[1], k), u.dtype)
     sheet = np.zeros((len(u), LANES), u.dtype)
     for columns in slices(k, LANES):
