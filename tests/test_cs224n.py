@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from samples import zipf_documents
 from sklearn.decomposition import TruncatedSVD
 
+from samples import zipf_documents
 from wordkin import WordkinError, cs224n
 
 TOY = [

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
-from samples import zipf_documents
 
 import wordkin
+from samples import zipf_documents
 from wordkin import plot
 
 

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from samples import assert_same_counts, zipf_documents
 
 import wordkin
+from samples import assert_same_counts, zipf_documents
 
 
 @pytest.fixture

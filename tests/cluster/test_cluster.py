@@ -9,9 +9,9 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from distributed import Client, get_task_stream
-from samples import assert_same_counts, zipf_documents
 
 import wordkin
+from samples import assert_same_counts, zipf_documents
 from wordkin import WordkinError
 from wordkin.cluster import connection, executor
 from wordkin.runtime import progress

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from nltk.collocations import BigramAssocMeasures, BigramCollocationFinder
-from samples import cut_into_blocks, zipf_documents
 
 import wordkin
+from samples import cut_into_blocks, zipf_documents
 
 documents = st.lists(st.lists(st.sampled_from("abcde"), max_size=12), max_size=6)
 

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import assert_same_counts, cut_into_blocks, zipf_documents
 from scipy import sparse
 
 import wordkin
+from samples import assert_same_counts, cut_into_blocks, zipf_documents
 from wordkin import WordkinError
 from wordkin.counts import baskets, rows, tasks
 from wordkin.runtime.archive import read_archive, write_archive

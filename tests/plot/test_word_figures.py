@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib import pyplot
-from samples import zipf_documents
 
 import wordkin
+from samples import zipf_documents
 from wordkin import WordkinError, plot
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import zipf_documents
 
 import wordkin
+from samples import zipf_documents
 
 MARKUP = [
     "</script><script>window.ran=1</script>",

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import psutil
 import pytest
-from samples import assert_same_counts, cut_into_blocks, zipf_documents
 
 import wordkin
+from samples import assert_same_counts, cut_into_blocks, zipf_documents
 from wordkin import WordkinError
 from wordkin.runtime import memory
 from wordkin.runtime.blocks import InMemory

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import zipf_documents
 
 import wordkin
+from samples import zipf_documents
 from wordkin import WordkinError
 from wordkin.runtime.blocks import InMemory
 from wordkin.text import phrases

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import zipf_documents
 from scipy import sparse
 
 import wordkin
+from samples import zipf_documents
 from wordkin import WordkinError, truncated_svd
 from wordkin.runtime.kernels import Kernel
 from wordkin.vectors.solver import lanczos, operators, panels, svd

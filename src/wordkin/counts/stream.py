@@ -49,7 +49,7 @@ class Census(NamedTuple):
 def plan_streams(
     corpus: Corpus, layout: Layout, reach: float, most_places: float, executor: Executor
 ) -> list[tuple[list[Held[TokenBlock]], slice, bool]]:
-    """Divide a corpus into items for `make_stream`, with enough context for windows of ``reach``."""
+    """Divide a corpus into items for `make_stream`, with context for windows of ``reach``."""
     blocks, extents = list(corpus.blocks), corpus.extents
     parts = balanced_slices([e.tokens + 3 * e.breaks for e in extents], most_places)
     lengths = [extent.tokens for extent in extents]
