@@ -10,7 +10,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack
-from dataclasses import dataclass
 from itertools import count, cycle
 from typing import Any, Self, TypeVar
 
@@ -20,6 +19,15 @@ from wordkin.cluster.connection import (
     check_versions,
     connect,
     workers_of,
+)
+from wordkin.cluster.parcels import (
+    Parcel,
+    Slot,
+    block_of,
+    field_of,
+    notes_of,
+    run_parcel,
+    unchanged,
 )
 from wordkin.runtime.blocks import Held, resolved
 from wordkin.runtime.errors import WordkinError, needs_extra
@@ -116,7 +124,7 @@ class Cluster:
             for call, first, holder in zip(calls, firsts, self._holders(calls), strict=True)
         ]
         del calls
-        notes = [self._client.submit(_notes, future, pure=False) for future in made]
+        notes = [self._client.submit(notes_of, future, pure=False) for future in made]
         for future in made:
             for place, note in enumerate(self._result(notes.pop(0))):
                 yield _Remote(self, future, place), note
@@ -132,12 +140,12 @@ class Cluster:
     ) -> list[Any]:
         """What all tasks of a step share, and the futures of the blocks that it refers to."""
         call = _Call((task, expand, shared))
-        parcel = call.parcel if copies <= _FEW_COPIES else self._send(_unchanged, call.parcel)
+        parcel = call.parcel if copies <= _FEW_COPIES else self._send(unchanged, call.parcel)
         return [parcel, *call.futures]
 
     def _submit(self, job: list[Any], call: "_Call", worker: str | None) -> Future:
         placing = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        return self._send(_run, call.parcel, call.futures, job[0], job[1:], **placing)
+        return self._send(run_parcel, call.parcel, call.futures, job[0], job[1:], **placing)
 
     def _send(self, function: Callable[..., Any], *args: Any, **placing: Any) -> Future:
         # Scattered data, which the warning advises, is gone for good with its worker.
@@ -167,39 +175,10 @@ class _Remote(Held[B]):
         self.cluster, self.future, self.place = cluster, future, place
 
     def get(self) -> B:
-        return self.cluster._result(self.cluster._send(_block, self.future, self.place))
+        return self.cluster._result(self.cluster._send(block_of, self.future, self.place))
 
     def field(self, name: str) -> Any:
-        return self.cluster._result(self.cluster._send(_field, self.future, self.place, name))
-
-
-@dataclass
-class _Slot(Held[Any]):
-    """Stands in a `_Parcel` for a block of one of the futures that go with it."""
-
-    future: int
-    place: int
-
-    def get(self) -> Any:
-        raise TypeError("A slot is filled when its parcel is opened.")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Slot, (self.future, self.place)
-
-
-class _Parcel:
-    """Arguments that Dask does not look into: it would search every word of a vocabulary."""
-
-    def __init__(self, value: Any) -> None:
-        self._value = value
-
-    def open(self, results: Sequence[Any]) -> Any:
-        def block(held: Held[Any]) -> Any:
-            if isinstance(held, _Slot):
-                return _block(results[held.future], held.place)
-            return held.get()
-
-        return resolved(self._value, block)
+        return self.cluster._result(self.cluster._send(field_of, self.future, self.place, name))
 
 
 class _Call:
@@ -208,35 +187,11 @@ class _Call:
     def __init__(self, value: Any) -> None:
         self.futures: list[Future] = []
         self.places: list[int] = []
-        self.parcel = _Parcel(resolved(value, self._slot))
+        self.parcel = Parcel(resolved(value, self._slot))
 
     def _slot(self, held: Held[Any]) -> Held[Any]:
         if not isinstance(held, _Remote):
             return held
         self.futures.append(held.future)
         self.places.append(held.place)
-        return _Slot(len(self.futures) - 1, held.place)
-
-
-def _run(items: _Parcel, blocks: list[Any], job: _Parcel, job_blocks: list[Any]) -> list[Any]:
-    task, expand, shared = job.open(job_blocks)
-    opened = items.open(blocks)
-    if expand is not None:
-        opened = (item for part in opened for item in expand(part))
-    return [task(item, *shared) for item in opened]
-
-
-def _unchanged(parcel: _Parcel) -> _Parcel:
-    return parcel
-
-
-def _notes(made: list[tuple[Any, R]]) -> list[R]:
-    return [note for _, note in made]
-
-
-def _block(made: list[tuple[B, Any]], place: int) -> B:
-    return made[place][0]
-
-
-def _field(made: list[tuple[Any, Any]], place: int, name: str) -> Any:
-    return getattr(_block(made, place), name)
+        return Slot(len(self.futures) - 1, held.place)
