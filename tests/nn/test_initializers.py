@@ -81,6 +81,7 @@ def test_a_shape_that_disagrees_is_refused(shape):
         (("", "ab"), "empty"),
         (("abab", "aba"), "'a' 2 times"),
         (("abab", "ab"), "no gram of 13"),
+        (("AB AB", "ab <UNK>", [2]), "none of the corpus's characters"),
         (("abab", "ab", [2, 3], 2), "no gram of 3"),
         ((__file__, "ab"), "names a file"),
     ],

@@ -173,5 +173,5 @@ def test_learn_trains_patterns_that_no_n_gram_matches(cli, tmp_path):
     path.write_text("\n".join(["text,label", *rows]))
     run = cli("patterns", "learn", path, "--size", 3, "--width", 5, "--steps", 100, "--json")
     result = json.loads(run.out)
-    assert r"ab[\s\S]de" in [pattern["regex"] for pattern in result["patterns"]]
+    assert "ab·de" in [pattern["pattern"] for pattern in result["patterns"]]
     assert result["accuracy"] > 0.97

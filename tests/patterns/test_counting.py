@@ -87,3 +87,7 @@ def test_an_alphabet_from_text_is_in_order_of_frequency():
 def test_unusable_chars_are_refused(chars):
     with pytest.raises(WordkinError, match="chars"):
         Alphabet(chars)
+
+
+def test_a_set_of_characters_has_the_same_ids_in_every_process():
+    assert Alphabet(set("hgfedcba")) == Alphabet("abcdefgh")

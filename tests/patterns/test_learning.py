@@ -66,6 +66,9 @@ def test_regexes_find_what_the_classifier_finds(rows, texts):
     classifier = PatternClassifier([], Alphabet(" a.]é"), rows, ones, ones[0] * 0, ones[0])
     expected = [[bool(re.search(r, text.lower())) for r in classifier.regexes] for text in texts]
     assert classifier.scores(texts).astype(bool).tolist() == expected
+    # A reader strips each text, and may change its line ends.
+    spaced = [f" {text}\n".replace("\n", "\r\n") for text in texts]
+    assert classifier.scores(spaced).astype(bool).tolist() == expected
 
 
 def test_a_pattern_is_found_anywhere_in_a_long_text():

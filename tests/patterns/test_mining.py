@@ -18,7 +18,8 @@ from wordkin.runtime.executor import Threads
 
 WORDS = st.text("abé𝄞", min_size=1, max_size=30)
 DOCUMENTS = st.lists(st.lists(WORDS, min_size=1, max_size=3).map(" ".join), min_size=1, max_size=3)
-PATTERNS = st.lists(st.text("abé𝄞 ", min_size=1, max_size=4), min_size=1, max_size=12, unique=True)
+PATTERN = st.text("abé𝄞 ", min_size=1, max_size=4).filter(lambda text: "  " not in text)
+PATTERNS = st.lists(PATTERN, min_size=1, max_size=12, unique=True)
 
 
 def covered(pattern, text):
@@ -121,7 +122,9 @@ def test_patterns_save_and_load(tmp_path):
     assert Patterns.load(tmp_path / "p.wk") == patterns
 
 
-@pytest.mark.parametrize("strings", [[], [""], ["a", "a"], ["A"], "abc", [3]])
+@pytest.mark.parametrize(
+    "strings", [[], [""], ["a", "a"], ["A"], "abc", [3], ["a  b"], ["a\tb"], ["e\u0301"]]
+)
 def test_unusable_patterns_are_refused(strings):
     with pytest.raises(WordkinError):
         Patterns(strings)

@@ -31,7 +31,7 @@ class _OneHotInitializer(keras.initializers.Initializer):
         return list(self.alphabet.categories)
 
     def __call__(self, shape: Sequence[int], dtype: Any = None, **_: Any) -> Array:
-        shape = tuple(shape)
+        shape = tuple(shape) if isinstance(shape, Iterable) else (shape,)
         if len(shape) != 4 or shape[0::2] != (len(self.alphabet), 1) or shape[1] < self._longest:
             raise WordkinError(
                 f"The shape must be ({len(self.alphabet)}, {self._longest}, 1, num_neurons), for "

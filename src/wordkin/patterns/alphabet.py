@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordkin.patterns.coded import CodedText, TextSource, documents_of
+from wordkin.patterns.coded import CodedText, TextSource, checked_text, documents_of
 from wordkin.patterns.ngrams import code_points
 from wordkin.runtime.checks import check_dense, check_integer
 from wordkin.runtime.errors import WordkinError
@@ -30,6 +30,8 @@ class Alphabet:
         if isinstance(chars, str):
             parts = chars.split(UNKNOWN)
             chars = [category for part in parts for category in (*part, UNKNOWN)][:-1]
+        if isinstance(chars, set | frozenset):
+            chars = sorted(chars, key=str)  # a set has another order in every process
         listed = chars.categories if isinstance(chars, Alphabet) else chars
         self.categories: tuple[str, ...] = tuple(listed) if isinstance(listed, Iterable) else ()
         if not self.categories or not all(map(_is_category, self.categories)):
@@ -65,9 +67,7 @@ class Alphabet:
 
     def ids(self, text: str) -> Ids:
         """The id of each character."""
-        if not isinstance(text, str):
-            raise WordkinError(f"A text must be a string; got {text!r:.60}.")
-        return self._ids.take(code_points(text), mode="clip")
+        return self._ids.take(code_points(checked_text(text)), mode="clip")
 
     def encode(self, texts: Iterable[str], *, length: int | None = None) -> Ids:
         """Ids of shape (texts, length), padded at the end with -1.

@@ -1,6 +1,5 @@
 """A text classifier that is nothing but a list of patterns and their weights."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -8,22 +7,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordkin.patterns.alphabet import Alphabet, Ids, listed_texts
+from wordkin.patterns.coded import checked_text
 from wordkin.patterns.examples import checked_examples
-from wordkin.patterns.templates import occurrences, regex_parts, spelled
+from wordkin.patterns.templates import ANY_CHARACTER, occurrences, regex_parts, spelled
 from wordkin.runtime.arrays import Floats, Ints
 from wordkin.runtime.errors import WordkinError
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_OTHER_SPACE = re.compile(r"[^\S ]")
-
 
 def prepared(text: str) -> str:
-    """Text as a classifier sees it: lower-cased, with plain spaces, and a space at each end."""
-    if not isinstance(text, str):
-        raise WordkinError(f"A text must be a string; got {text!r:.60}.")
-    return f" {_OTHER_SPACE.sub(' ', text.lower())} "
+    """Text as a classifier sees it: lower-cased, with one space between words and at each end."""
+    return " ".join(["", *checked_text(text).lower().split(), ""])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,9 +87,16 @@ class PatternClassifier:
 
 
 def _regex(parts: list[str]) -> str:
-    """The spaces that `prepared` adds are the start and the end of the text."""
-    parts = parts.copy()
-    for place, edge in ((0, r"(?:^|\s)"), (-1, r"(?:\s|$)")):
-        if parts and parts[place] == " ":
-            parts[place] = edge
-    return "".join(r"\s" if part == " " else part for part in parts)
+    """A space of `prepared` is a whole run of white space, or the start or the end of the text."""
+
+    def written(place: int, part: str) -> str:
+        if part == ANY_CHARACTER:
+            return r"(?:\S|\s+(?=\S))"
+        if part != " ":
+            return part
+        if 0 < place == len(parts) - 1:
+            return r"(?:\s|$)"
+        could_split_the_run = parts[place + 1 : place + 2] in ([" "], [ANY_CHARACTER])
+        return (r"\s+" if place else r"(?:^|\s)") + r"(?=\S)" * could_split_the_run
+
+    return "".join(written(place, part) for place, part in enumerate(parts))

@@ -42,7 +42,7 @@ def documents_of(
     else:
         first = list(source[:1]) if isinstance(source, Sequence) else []
     if first and isinstance(first[0], str) and not reading:
-        return map(_checked, source)  # type: ignore[arg-type]
+        return map(checked_text, source)  # type: ignore[arg-type]
     if not isinstance(source, Corpus):
         reading = {"tokenizer": "whitespace", **reading}
     return read(source, threads=threads, **reading).texts()
@@ -116,10 +116,10 @@ class CodedText:
         return [text[row * width : row * width + n] for row, n in enumerate(sizes.tolist())]
 
 
-def _checked(document: object) -> str:
-    if not isinstance(document, str):
-        raise WordkinError(f"Each document must be a string; got {document!r:.60}.")
-    return document
+def checked_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise WordkinError(f"A text must be a string; got {text!r:.60}.")
+    return text
 
 
 def grouped(parts: Iterable[str]) -> Iterator[list[str]]:

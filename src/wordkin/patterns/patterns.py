@@ -9,7 +9,7 @@ from typing import Any, Self, overload
 import numpy as np
 
 from wordkin.patterns.alphabet import listed_texts
-from wordkin.patterns.coded import TextSource, documents_of, grouped
+from wordkin.patterns.coded import TextSource, checked_text, documents_of, grouped
 from wordkin.patterns.ngrams import code_points
 from wordkin.patterns.trie import NO_MATCH, Trie
 from wordkin.runtime.archive import read_archive, string_arrays, write_archive
@@ -40,9 +40,11 @@ class Patterns(Sequence[str]):
         for string in self._strings:
             if not isinstance(string, str) or not string:
                 raise WordkinError(f"A pattern must be a non-empty string; got {string!r:.60}.")
-            if not keep_case and string != string.lower():
+            # The bars keep a space at either end, which a pattern may have.
+            if string != (seen := plain(f"|{string}|", self.keep_case)[1:-1]):
                 raise WordkinError(
-                    f"{string!r:.60} cannot match lower-cased text. Give keep_case=True."
+                    f"{string!a:.60} can never match, since such text is read as {seen!a:.60}. "
+                    "Write it so; capitals need keep_case=True."
                 )
         string, times = Counter(self._strings).most_common(1)[0]
         if times > 1:
@@ -72,7 +74,7 @@ class Patterns(Sequence[str]):
 
     def __call__(self, text: str) -> list[str]:
         """Tokens from left to right: the longest pattern that fits, or else one character."""
-        tokens, ids, _ = self._segment([text])
+        tokens, ids, _ = self._segment([checked_text(text)])
         return [tokens[token] for token in ids.tolist()]
 
     def segment_batch(self, batch: Batch) -> tuple[list[str], Ints, Ints]:

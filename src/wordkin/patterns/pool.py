@@ -38,6 +38,12 @@ class GramPool:
 
         listed = set(self.alphabet.categories)
         others = [character for character in text.characters if character not in listed]
+        # A space is among the characters of every coded text, whether it occurs or not.
+        if others and (listed - {" "}).isdisjoint(text.characters):
+            raise WordkinError(
+                f"chars lists none of the corpus's characters, such as {''.join(others)!r:.30}, "
+                "or only the space. Check the letter case, or leave chars out."
+            )
         if len(others) > 1:
             text = text.translated([c if c in listed else others[0] for c in text.characters])
         self._text = text

@@ -12,6 +12,7 @@ from wordkin.runtime.arrays import concatenated_ranges, offsets_of, slices
 
 WILDCARD_SIGN = "·"
 UNKNOWN_SIGN = "\ufffd"
+ANY_CHARACTER = r"[\s\S]"
 _SPECIAL = re.compile(r"[\\.^$*+?()\[\]{}|]")
 _WORDS_AT_ONCE = 1 << 16
 
@@ -30,7 +31,9 @@ def regex_parts(row: Ids, alphabet: Alphabet) -> list[str]:
     def part(category: str | None) -> str:
         if category == UNKNOWN and len(alphabet) > 1:
             return f"[^{''.join(re.escape(c) for c in alphabet.categories if c != UNKNOWN)}]"
-        return r"[\s\S]" if category in (None, UNKNOWN) else _SPECIAL.sub(r"\\\g<0>", str(category))
+        if category is None or category == UNKNOWN:
+            return ANY_CHARACTER
+        return _SPECIAL.sub(r"\\\g<0>", category)
 
     return list(map(part, _categories(row, alphabet)))
 
