@@ -80,6 +80,8 @@ def _schema(sample: Mapping[str, list[Any]], column: str) -> pa.Schema | None:
 
 
 def _quickly(lines: bytes, schema: pa.Schema, options: SourceOptions) -> pa.Table | None:
+    if lines.startswith(b"null") or b"\nnull" in lines:  # Arrow before 27 takes it for a record
+        return None
     others = "error" if options.keep_metadata else "ignore"
     with suppress(pa.ArrowInvalid):
         table = pyarrow.json.read_json(
