@@ -28,13 +28,15 @@ def mismatches(logits: Tensor) -> Tensor:
 
 
 def log_probabilities(logits: Tensor) -> Tensor:
-    """A table of log(p(character) + p(wildcard)), by a softmax whose wildcard logit is 0."""
-    peak = ops.stop_gradient(ops.relu(ops.max(logits, axis=1, keepdims=True)))
+    """A table of log(p(character) + p(wildcard)), by a softmax whose wildcard logit is 0.
+
+    ``logits`` are (length, num_chars, neurons), or one column of that.
+    """
+    peak = ops.stop_gradient(ops.relu(ops.max(logits, axis=-2, keepdims=True)))
     characters, wildcard = ops.exp(logits - peak), ops.exp(-peak)
-    total = ops.sum(characters, axis=1, keepdims=True) + wildcard
-    return ops.log(ops.pad(characters, [(0, 0), (0, 1), (0, 0)]) + wildcard + _TINY) - ops.log(
-        total
-    )
+    total = ops.sum(characters, axis=-2, keepdims=True) + wildcard
+    with_blank = ops.pad(characters, [(0, 0), (0, 1), (0, 0)][-len(logits.shape) :])
+    return ops.log(with_blank + wildcard + _TINY) - ops.log(total)
 
 
 def at_each_place(table: Tensor, ids: Tensor) -> Tensor:

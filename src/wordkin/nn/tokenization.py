@@ -80,9 +80,8 @@ class TokenizationLayer(keras.layers.Layer):
             found = self._annealed(logits, refusals, ids)
         else:
             missed = at_each_place(refusals, ids)
-            found = ops.equal(ops.min(missed, axis=1) if self.pool else missed, 0)
-        found = ops.cast(found, self.compute_dtype)
-        return found if self.pool or self.channels_last else _channels_first(found)
+            found = self._arranged(ops.equal(ops.min(missed, axis=1) if self.pool else missed, 0))
+        return ops.cast(found, self.compute_dtype)
 
     def pattern_ids(self) -> Ids:
         """The exact patterns as character ids, (n_neurons, pattern_lens); -1 matches anything."""
@@ -157,19 +156,25 @@ class TokenizationLayer(keras.layers.Layer):
         progress = ops.minimum(ops.divide(self.steps, self.anneal_steps), 1.0)
         self.steps.assign_add(1.0)
         temperature = ops.power(_LAST_TEMPERATURE, progress)
-        scores = log_probabilities(logits / temperature)
+        logits = logits / temperature
         if self.pool:
-            exact, score = at_best_place(refusals, scores, ids)
+            exact, score = at_best_place(refusals, log_probabilities(logits), ids)
         else:
+            # A loop makes XLA store the table; otherwise it takes a logarithm for every look-up.
+            scores = ops.map(log_probabilities, logits)
             exact, score = ops.equal(at_each_place(refusals, ids), 0), at_each_place(scores, ids)
         soft = ops.exp(score * ops.minimum(_FIRST_SHARPNESS / temperature**1.5, 1.0))
+        exact, soft = self._arranged(exact), self._arranged(soft)
         exactness = ops.minimum(progress / _EXACT_AFTER, 1.0)
         fixed = ops.stop_gradient(soft)
         return (1 - exactness) * fixed + exactness * ops.cast(exact, "float32") + (soft - fixed)
 
-
-def _channels_first(found: Tensor) -> Tensor:
-    # XLA fuses a plain transpose into the look-ups, which then miss the cache; a loop stops that.
-    if keras.backend.backend() == "jax":
-        return ops.expand_dims(ops.map(ops.transpose, found), -1)
-    return ops.expand_dims(ops.transpose(found, (0, 2, 1)), -1)
+    def _arranged(self, found: Tensor) -> Tensor:
+        """``found``, whose last axis is the neurons, in the shape of the output."""
+        if self.pool or self.channels_last:
+            return found
+        # XLA fuses a plain transpose into the look-ups, which then miss the cache; a loop stops
+        # that. Soft matches need none, because they are stored for the gradient.
+        if keras.backend.backend() == "jax" and found.dtype == "bool":
+            return ops.expand_dims(ops.map(ops.transpose, found), -1)
+        return ops.expand_dims(ops.transpose(found, (0, 2, 1)), -1)
