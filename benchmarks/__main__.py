@@ -18,11 +18,12 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="see docs/benchmarks.md")
     parser.add_argument("--corpus", default="wiki-17m", help="a name under DATA/corpora")
     parser.add_argument("--work", type=Path, help="keep prepared inputs here between runs")
+    parser.add_argument("--no-peers", action="store_true", help="in surface and shapes")
     args = parser.parse_args()
 
     print(describe_machine(), flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        data = Data(args.data, args.work or Path(scratch), args.corpus)
+        data = Data(args.data, args.work or Path(scratch), args.corpus, not args.no_peers)
         data.work.mkdir(parents=True, exist_ok=True)
         for choice in args.suites:
             name, _, part = choice.partition(".")

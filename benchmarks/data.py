@@ -12,6 +12,7 @@ class Data:
     folder: Path
     work: Path
     corpus: str
+    peers: bool = True
 
     def prepared(self, name: str, make: Callable[[Path], object]) -> Path:
         """The work file ``name``, which ``make`` writes if it is not there yet."""

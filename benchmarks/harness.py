@@ -18,6 +18,10 @@ THREADS = 2
 _clocked: list[tuple[float, float]] = []
 
 
+class Refused(Exception):
+    """A contender would not take this input."""
+
+
 class Result(NamedTuple):
     seconds: float
     peak_mb: float
@@ -34,13 +38,19 @@ def clock() -> Iterator[None]:
 
 def peak_mb() -> float:
     """This process's peak resident memory (Linux)."""
-    return _peak_in(Path("/proc/self/status").read_text())
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 def measure(contender: Callable[..., Mapping[str, Any] | None], *args: Any) -> Result:
     """Run a function that uses `clock`, and may return figures of quality, in a new process."""
+    return separately(_run, contender, args)
+
+
+def separately(function: Callable[..., Any], *args: Any) -> Any:
+    """``function(*args)`` in a new process."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(_run, contender, args).result()
+        return process.submit(function, *args).result()
 
 
 def measure_python(*args: object, repeat: int = 1) -> Result:
@@ -49,15 +59,16 @@ def measure_python(*args: object, repeat: int = 1) -> Result:
     # stands between this process and the one that is measured.
     go_between = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL);"
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        ";sys.exit(status)"
     )
     command = [sys.executable, "-c", go_between, sys.executable, *map(str, args)]
     runs = []
     for _ in range(repeat):
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
-            raise RuntimeError(done.stderr)
+            raise (Refused if done.returncode == 2 else RuntimeError)(done.stderr)
         seconds, kibibytes = map(float, done.stdout.split())
         runs.append(Result(seconds, kibibytes * 1024 / 1e6))
     return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
@@ -86,7 +97,3 @@ def _run(contender: Callable[..., Mapping[str, Any] | None], args: tuple[Any, ..
     quality = contender(*args)
     seconds = sorted(seconds for seconds, _ in _clocked)[len(_clocked) // 2]
     return Result(seconds, _clocked[0][1], quality or {})
-
-
-def _peak_in(status: str) -> float:
-    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6

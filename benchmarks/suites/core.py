@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from benchmarks import peers
 from benchmarks.data import Data
 from benchmarks.harness import THREADS, clock, measure, measure_python, report
 
@@ -71,34 +72,18 @@ def count_by_wordkin(path: Path, small: Path) -> dict[str, Any]:
 
 
 def count_by_vectorizers(path: Path, small: Path) -> dict[str, Any]:
-    from vectorizers import TokenCooccurrenceVectorizer
-
-    def matrix_of(lines: list[str]) -> sparse.csr_matrix:
-        return TokenCooccurrenceVectorizer(
-            window_radii=5,
-            min_occurrences=5,
-            window_orientations="after",
-            normalize_windows=False,
-            n_threads=THREADS,
-            coo_initial_memory="2 GiB",
-        ).fit_transform([line.split() for line in lines])
-
-    matrix_of(small.read_text("utf-8").splitlines()[:1000])
+    peers.window_counts(small.read_text("utf-8").splitlines()[:1000])
     with clock():
-        matrix = matrix_of(path.read_text("utf-8").splitlines())
+        matrix = peers.window_counts(path.read_text("utf-8").splitlines())
     return {"words": matrix.shape[0], "cells": matrix.nnz}
 
 
 def save_ppmi(corpus: Path, to: Path) -> None:
     import wordkin
 
-    cells = wordkin.count(corpus, window=5, min_count=5).matrix.tocoo()
-    totals = cells.sum(axis=1)
-    shares = totals**0.75 / (totals**0.75).sum()
-    cells.data = np.log(cells.data / totals[cells.row] / shares[cells.col]).clip(0)
-    cells.eliminate_zeros()
+    matrix = peers.ppmi(wordkin.count(corpus, window=5, min_count=5).matrix)
     with to.open("wb") as file:
-        sparse.save_npz(file, cells.tocsr().astype(np.float32), compressed=False)
+        sparse.save_npz(file, matrix, compressed=False)
 
 
 def svd_by_wordkin(path: Path) -> dict[str, Any]:

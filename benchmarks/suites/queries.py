@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from benchmarks import peers
 from benchmarks.data import Data
 from benchmarks.harness import THREADS, clock, measure, measure_python, report
 
@@ -17,19 +18,13 @@ def _saved(data: Data, suffix: str = "wk") -> Path:
         if suffix == "wk":
             wordkin.train(data.raw(), dim=300, min_count=5, threads=THREADS).save(to)
         elif suffix == "kv":
-            _keyed(_saved(data, "bin")).save(str(to), separately=["vectors"])
+            peers.loaded(_saved(data, "bin")).save(str(to), separately=["vectors"])
             Path(f"{to}.vectors.npy").replace(data.work / f"{name}.vectors.npy")
         else:
             wordkin.load(_saved(data)).export(to)
 
     name = f"{data.corpus}.queries.{suffix}"
     return data.prepared(name, make)
-
-
-def _keyed(path: Path):
-    from gensim.models import KeyedVectors
-
-    return KeyedVectors.load_word2vec_format(path, binary=path.suffix == ".bin")
 
 
 def _vectors(path: Path):
@@ -54,7 +49,7 @@ def _load(library, loader, path):
 
 
 def _gensim_export(path, to):
-    keyed = _keyed(path)
+    keyed = peers.loaded(path)
     with clock():
         keyed.save_word2vec_format(to, binary=to.suffix == ".bin")
     return {"MB": round(to.stat().st_size / 1e6)}
@@ -86,7 +81,7 @@ def _batched(path):
 
 
 def _gensim_scores(path, pairs, questions):
-    keyed = _keyed(path)
+    keyed = peers.loaded(path)
     with clock():
         rhos = [keyed.evaluate_word_pairs(file)[1].statistic for file in pairs]
         accuracy, _ = keyed.evaluate_word_analogies(questions, restrict_vocab=30_000)
@@ -107,7 +102,7 @@ def files(data: Data) -> None:
     for suffix, kind in (("txt", "text"), ("bin", "binary")):
         path, to = _saved(data, suffix), data.work / f"exported.{suffix}"
         loads = {
-            "gensim": measure(_load, "gensim.models", _keyed, path),
+            "gensim": measure(_load, "gensim.models", peers.loaded, path),
             "wordkin": measure(_load, "wordkin.vectors.loading", _vectors, path),
         }
         report(f"Load word2vec {kind}", loads)
@@ -122,7 +117,7 @@ def files(data: Data) -> None:
 def neighbours(data: Data) -> None:
     theirs, ours = _saved(data, "bin"), _saved(data)
     results = {
-        "gensim": measure(_one_by_one, _keyed, theirs, 0),
+        "gensim": measure(_one_by_one, peers.loaded, theirs, 0),
         "wordkin, one by one": measure(_one_by_one, _vectors, ours, 0),
         "wordkin, one by one after 3,000 others": measure(_one_by_one, _vectors, ours, 3),
         "wordkin, as a batch": measure(_batched, ours),

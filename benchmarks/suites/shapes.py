@@ -1,5 +1,6 @@
-"""Corpora and options that nothing was tuned to. The baseline is the usual corpus, as it is."""
+"""Corpora and options that nothing was tuned to, each beside the fastest peer."""
 
+import math
 import string
 from collections.abc import Callable
 from pathlib import Path
@@ -7,9 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks import peers
 from benchmarks.data import Data
-from benchmarks.harness import THREADS, clock, measure, report
+from benchmarks.harness import THREADS, clock, measure
 
+USUAL = {"min_count": 5, "threads": THREADS}
+BASKET = 12
 LETTERS = string.ascii_lowercase
 CYRILLIC = str.maketrans(LETTERS, "".join(map(chr, range(0x430, 0x430 + 26))))
 
@@ -42,7 +46,7 @@ SHAPES: dict[str, tuple[Callable[[str], str] | None, dict[str, Any]]] = {
     "Cyrillic": (lambda text: text.translate(CYRILLIC), {}),
     "Chinese characters": (chinese, {}),
     "many words": (many_words, {"min_count": 1}),
-    "baskets of 12": (lambda text: in_rows(text.split(), 12), {"window": None}),
+    f"baskets of {BASKET}": (lambda text: in_rows(text.split(), BASKET), {"window": None}),
     "window 50": (None, {"window": 50}),
     "one thread": (None, {"threads": 1}),
 }
@@ -50,20 +54,23 @@ DIMENSIONS = {"2 dimensions": (None, {"dim": 2}), "1,000 dimensions": (None, {"d
 
 
 def counting(data: Data) -> None:
-    compare(data, "count", SHAPES)
+    compare(data, "count", SHAPES, count_by_peer, "`vectorizers`, or SciPy's DᵀD for baskets")
 
 
 def training(data: Data) -> None:
-    compare(data, "train", SHAPES | DIMENSIONS)
+    compare(data, "train", SHAPES | DIMENSIONS, train_by_peer, "gensim CBOW")
 
 
-def compare(data: Data, job: str, shapes: dict[str, Any]) -> None:
+def compare(data: Data, job: str, shapes: dict[str, Any], peer: Any, peer_name: str) -> None:
     small = data.tokenised("wiki-2m")
-    results = {
-        name: measure(run, job, reshaped(data, name, reshape), options, small)
-        for name, (reshape, options) in shapes.items()
-    }
-    report(f"`{job}` from a file, by shape", results)
+    print(f"\n### `{job}` from a file, by shape, beside {peer_name}\n")
+    print("| | Words | Seconds | Peak MB | Peer's seconds | Speed |\n|---|--:|--:|--:|--:|--:|")
+    for name, (reshape, own) in shapes.items():
+        path, options = reshaped(data, name, reshape), USUAL | own
+        seconds, peak, quality = measure(run, job, path, options, small)
+        theirs = measure(peer, path, options, small).seconds if data.peers else math.nan
+        cells = f"{quality['words']:,} | {seconds:.3g} | {peak:,.0f} | {theirs:.3g}"
+        print(f"| {name} | {cells} | {theirs / seconds:.3g}x |", flush=True)
 
 
 def reshaped(data: Data, name: str, reshape: Callable[[str], str] | None) -> Path:
@@ -80,10 +87,39 @@ def run(job: str, path: Path, options: dict[str, Any], small: Path) -> dict[str,
     import wordkin
 
     function = getattr(wordkin, job)
-    function(small.read_text("utf-8").splitlines()[:2000])
+    function(small)
     with clock():
-        result = function(path, **{"min_count": 5, "threads": THREADS, "unit": "line"} | options)
+        result = function(path, unit="line", **options)
     return {"words": len(result)}
+
+
+def count_by_peer(path: Path, options: dict[str, Any], small: Path) -> None:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    window, least = options.get("window", 5), options["min_count"]
+    peers.window_counts(small.read_text("utf-8").splitlines()[:1000])
+    lines = spaced(path).read_text("utf-8").splitlines()
+    with clock():
+        if window is None:
+            bags = CountVectorizer(analyzer=str.split, min_df=least).fit_transform(lines)
+            bags.T @ bags
+        else:
+            peers.window_counts(lines, window, least, options["threads"])
+
+
+def train_by_peer(path: Path, options: dict[str, Any], small: Path) -> None:
+    window, text = options.get("window", 5) or BASKET, spaced(path)
+    with clock():
+        peers.cbow(text, options.get("dim", 300), options["min_count"], window, options["threads"])
+
+
+def spaced(path: Path) -> Path:
+    """The file with a space between tokens, which the peers need."""
+    if "Chinese" not in path.name:
+        return path
+    copy = path.with_suffix(".spaced")
+    copy.write_text(" ".join(path.read_text("utf-8")), "utf-8")
+    return copy
 
 
 PARTS = [counting, training]

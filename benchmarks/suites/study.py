@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks import peers
 from benchmarks.data import Data
 from benchmarks.harness import THREADS, clock, measure, report
 
@@ -177,13 +178,10 @@ def with_ids(corpus: Any, ids: np.ndarray, offsets: np.ndarray) -> Any:
 
 
 def collocates_by_nltk(path: Path) -> dict[str, Any]:
-    from nltk.collocations import BigramAssocMeasures, BigramCollocationFinder
+    import nltk  # noqa: F401  (its import is not timed)
 
     with clock():
-        finder = BigramCollocationFinder.from_words(path.read_text("utf-8").split(), window_size=6)
-        finder.apply_ngram_filter(lambda *pair: WORD not in pair)
-        finder.apply_freq_filter(3)
-        best = finder.nbest(BigramAssocMeasures.dice, 3)
+        best = peers.collocations(path, WORD)
     return {"first": " / ".join(map(" ".join, best))}
 
 

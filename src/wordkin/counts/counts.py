@@ -99,8 +99,8 @@ class Counts(WordIndexed, Summarised):
             shared = indices[cells].astype(np.int32, copy=False)
             self.blocks[place] = InMemory(block._replace(indices=shared, data=data[cells]))
 
-        with Threads() as pool:
-            pool.run(move, range(len(self.blocks)))
+        with Threads() as pool:  # the allocator gives memory back only from its newest end
+            pool.run(move, reversed(range(len(self.blocks))))
         for array in (data, indices, indptr):
             array.flags.writeable = False
         return data, indices, indptr
