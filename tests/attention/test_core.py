@@ -32,6 +32,16 @@ def test_agrees_with_pytorch(scale, mask):
     assert_allclose(output, expected.numpy(), atol=1e-12)
 
 
+@pytest.mark.parametrize("shape", [(1, 1, 700, 400), (2, 3, 500, 300), (70, 5, 30, 40)])
+def test_large_inputs_are_divided_without_a_trace(shape):
+    *batch, m, n = shape
+    queries, keys, values = normal((*batch, m, 4)), normal((batch[1], n, 4))[None], normal((n, 3))
+    bias = np.where(np.tri(m, n), normal((m, n)), -np.inf)
+    output, weights = attend(queries, keys, values, mask=bias)
+    assert_allclose(weights, softmax(queries @ keys.mT + bias, axis=-1), atol=1e-14)
+    assert_allclose(output, weights @ values, atol=1e-12)
+
+
 def test_one_query_for_each_set_of_keys():
     mask = np.array([True, True, False, True, True, True])
     output, weights = attend(QUERIES[:, :, 0], KEYS, VALUES, mask=mask)

@@ -1,18 +1,20 @@
 """Attention on plain arrays: w = softmax(scale · Kq + mask) and c = Σ wᵢvᵢ."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wordkin.attention.checks import as_array, as_floats
-from wordkin.runtime.arrays import Array, Floats
+from wordkin.runtime.arrays import Array, Floats, slices
 from wordkin.runtime.checks import check_dense, check_number
 from wordkin.runtime.errors import WordkinError
+from wordkin.runtime.executor import Threads
 
 # Dot products of numbers below 2 to this power are finite in float64.
 _SAFE_EXPONENT = 480
+_TILE_SCORES = 1 << 17
 
 
 class Attention(NamedTuple):
@@ -29,6 +31,7 @@ def attend(
     *,
     scale: float = 1.0,
     mask: ArrayLike | None = None,
+    threads: int | None = None,
 ) -> Attention:
     """Attend to ``keys`` (..., n, dim) and read ``values`` (..., n, width).
 
@@ -41,8 +44,8 @@ def attend(
     """
     query, keys, values = _checked("query", query, "..., dim", keys, values)
     if query.ndim not in (1, keys.ndim - 1):
-        return _attend(query, keys, values, scale, _as_bias(mask))
-    output, weights = _attend(query[..., None, :], keys, values, scale, _shared_bias(mask))
+        return _attend(query, keys, values, scale, _as_bias(mask), threads)
+    output, weights = _attend(query[..., None, :], keys, values, scale, _shared_bias(mask), threads)
     return Attention(output[..., 0, :], weights[..., 0, :])
 
 
@@ -53,24 +56,30 @@ def attend_heads(
     *,
     scale: float = 1.0,
     mask: ArrayLike | None = None,
+    threads: int | None = None,
 ) -> Attention:
     """`attend` with ``queries`` (..., heads, dim), averaging the heads' outputs and weights.
 
     The heads share the keys, the values and the mask, whose shape is (..., n).
     """
     queries, keys, values = _checked("queries", queries, "..., heads, dim", keys, values)
-    output, weights = _attend(queries, keys, values, scale, _shared_bias(mask))
+    output, weights = _attend(queries, keys, values, scale, _shared_bias(mask), threads)
     return Attention(output.mean(axis=-2), weights.mean(axis=-2))
 
 
 def softmax(scores: Floats, axis: int = -1) -> Floats:
     """Turn scores into weights, in place. Where every score is -∞, the weights are zero."""
-    np.exp(_below_top(scores, axis), out=scores)
-    scores /= np.maximum(scores.sum(axis, keepdims=True), 1)
-    return scores
+    return _as_weights(_below_top(scores, axis), axis)
 
 
-def _attend(queries: Floats, keys: Floats, values: Floats, scale: float, bias: Array) -> Attention:
+def _attend(
+    queries: Floats,
+    keys: Floats,
+    values: Floats,
+    scale: float,
+    bias: Array | None,
+    threads: int | None,
+) -> Attention:
     try:
         batch = np.broadcast_shapes(queries.shape[:-2], keys.shape[:-2], values.shape[:-2])
     except ValueError as error:
@@ -81,24 +90,54 @@ def _attend(queries: Floats, keys: Floats, values: Floats, scale: float, bias: A
     shape = (*batch, queries.shape[-2], keys.shape[-2])
     check_dense("The weights", shape, "Attend with fewer queries at a time.")
     try:
-        bias = np.broadcast_to(bias, shape)
+        bias = None if bias is None else np.broadcast_to(bias, shape)
     except ValueError as error:
         raise WordkinError(
             f"The mask does not fit the weights: it needs one entry for each of the {shape[-1]} "
             "keys, and its other axes must match those of the queries."
         ) from error
-
     # Powers of two are set aside until the top score has been subtracted, so that even a score
     # past the largest float gives the right weights.
     mantissa, exponent = math.frexp(check_number("scale", scale))
     query_excess, key_excess = _excess(queries, (-1,)), _excess(keys, (-2, -1))
-    scores = np.ldexp(queries * mantissa, -query_excess) @ np.ldexp(keys, -key_excess).mT
-    scores = _below_top(np.where(bias > -np.inf, scores, -np.inf), -1)
-    with np.errstate(over="ignore"):
-        np.ldexp(scores, exponent + query_excess + key_excess, out=scores)
-        scores += bias
-        weights = softmax(scores)
-    return Attention(weights @ values, weights)
+    queries, keys = queries * np.ldexp(mantissa, -query_excess), keys * np.ldexp(1.0, -key_excess)
+    queries, keys, values, powers = (
+        np.broadcast_to(array, batch + array.shape[-2:])
+        for array in (queries, keys, values, exponent + query_excess + key_excess)
+    )
+    result = Attention(np.empty((*shape[:-1], values.shape[-1])), np.empty(shape))
+
+    def fill(tile: tuple[Any, ...]) -> None:
+        sets, scores = tile[: len(batch)], result.weights[tile]
+        np.matmul(queries[tile], keys[sets].mT, out=scores)
+        if bias is not None:
+            np.copyto(scores, -np.inf, where=bias[tile] == -np.inf)
+        with np.errstate(over="ignore"):
+            np.ldexp(_below_top(scores, -1), powers[tile], out=scores)
+            if bias is not None:
+                _below_top(np.add(scores, bias[tile], out=scores), -1)
+        np.matmul(_as_weights(scores, -1), values[sets], out=result.output[tile])
+
+    if math.prod(shape) <= _TILE_SCORES:
+        fill(())
+    else:
+        with Threads(threads) as pool:
+            pool.run(fill, _tiles(shape))
+    return result
+
+
+def _tiles(shape: tuple[int, ...]) -> list[tuple[Any, ...]]:
+    """Indices that divide weights of this shape into whole rows that stay in cache."""
+    last = len(shape) - 2
+    axis = next((n for n in range(last) if math.prod(shape[n + 1 :]) <= _TILE_SCORES), last)
+    parts = list(slices(shape[axis], max(_TILE_SCORES // math.prod(shape[axis + 1 :]), 1)))
+    return [(*outer, part) for outer in np.ndindex(shape[:axis]) for part in parts]
+
+
+def _as_weights(scores: Floats, axis: int) -> Floats:
+    np.exp(scores, out=scores)
+    scores *= 1 / np.maximum(scores.sum(axis, keepdims=True), 1)
+    return scores
 
 
 def _below_top(scores: Floats, axis: int) -> Floats:
@@ -128,8 +167,10 @@ def _checked(
     return query, keys, values
 
 
-def _as_bias(mask: ArrayLike | None) -> Array:
-    mask = as_array("mask", True if mask is None else mask)
+def _as_bias(mask: ArrayLike | None) -> Array | None:
+    if mask is None:
+        return None
+    mask = as_array("mask", mask)
     if mask.dtype.kind == "b":
         return np.where(mask, 0.0, -np.inf)
     if mask.dtype.kind != "f" or not (mask < np.inf).all():
@@ -140,5 +181,6 @@ def _as_bias(mask: ArrayLike | None) -> Array:
     return mask
 
 
-def _shared_bias(mask: ArrayLike | None) -> Array:
-    return np.atleast_1d(_as_bias(mask))[..., None, :]
+def _shared_bias(mask: ArrayLike | None) -> Array | None:
+    bias = _as_bias(mask)
+    return None if bias is None else np.atleast_1d(bias)[..., None, :]
