@@ -121,8 +121,11 @@ def test_shapes_that_disagree_are_refused(init, shape, message):
 def test_the_encoder_and_the_embedding_agree(tmp_path):
     matrix = np.random.default_rng(0).normal(size=(2, 500)).astype(np.float32)
     vectors = wordkin.Vectors(["oil", "café"], matrix, tokenizer=wordkin.read(["a"]).tokenizer)
-    ids = nn.TextEncoder(vectors)(["CAFÉ, gas oil", ["oil"]])
+    ids = nn.TextEncoder(vectors)(["CAFÉ, gas oil", "oil"])
     assert ids.tolist() == [[3, 1, 2], [2, 0, 0]]
+    assert nn.TextEncoder(vectors)([["oil", "x"], []], length=1).tolist() == [[2], [0]]
+    assert nn.TextEncoder(vectors)(["", "?"]).tolist() == [[0], [0]]
+    assert nn.TextEncoder(vectors)(["oil.txt"]).tolist() == [[2, 1]]
     layers = [nn.embedding_from(vectors), keras.layers.GlobalAveragePooling1D()]
     keras.Sequential([keras.Input((3,), dtype="int32"), *layers]).save(tmp_path / "m.keras")
     model = keras.saving.load_model(tmp_path / "m.keras")
@@ -130,9 +133,14 @@ def test_the_encoder_and_the_embedding_agree(tmp_path):
     assert len(zipfile.ZipFile(tmp_path / "m.keras").read("config.json")) < matrix.nbytes
 
 
+def test_the_encoder_joins_the_phrases_that_training_joined():
+    vectors = wordkin.Vectors(["new", "new_york"], np.eye(2), facts={"phrases": 1})
+    assert nn.TextEncoder(vectors)(["New York is new"]).tolist() == [[3, 1, 2]]
+
+
 def test_an_encoder_asks_for_a_tokenizer_that_was_not_saved():
     vectors = wordkin.Vectors(["ab"], [[1.0]], tokenizer=wordkin.read([["ab"]]).tokenizer)
-    with pytest.raises(WordkinError, match="Give TextEncoder"):
+    with pytest.raises(WordkinError, match="give tokenizer"):
         nn.TextEncoder(vectors)(["abc"])
     assert nn.TextEncoder(vectors, tokenizer=Patterns(["ab"]))(["abc"]).tolist() == [[2, 1]]
 

@@ -1,6 +1,7 @@
 """From count vectors to Keras: embedding layers, and the text encoder that matches them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,9 @@ from wordkin.nn.matching import Tensor
 from wordkin.patterns.alphabet import Ids, listed_texts, padded
 from wordkin.runtime.checks import check_integer
 from wordkin.runtime.errors import WordkinError
+from wordkin.runtime.executor import Threads
 from wordkin.text.tokenizer import Segmenter
+from wordkin.vectors.documents import token_rows
 from wordkin.vectors.vectors import Vectors
 
 PADDING, UNKNOWN_WORD, FIRST_WORD = 0, 1, 2
@@ -23,34 +26,24 @@ class TextEncoder:
     function, which a saved file does not hold.
     """
 
-    def __init__(self, vectors: Vectors, *, tokenizer: Segmenter | None = None) -> None:
-        rules = vectors.tokenizer
-        lost = rules.kind == "custom" and rules.segmenter is None
-        self._index, self._split = vectors.index, tokenizer or (None if lost else rules)
+    def __init__(
+        self, vectors: Vectors, *, tokenizer: Segmenter | None = None, threads: int | None = None
+    ) -> None:
+        self._vectors, self._threads = vectors, threads
+        self._reading: dict[str, Any] = {} if tokenizer is None else {"tokenizer": tokenizer}
 
     def __call__(self, texts: Iterable[str | Sequence[str]], *, length: int | None = None) -> Ids:
-        """Ids of shape (texts, length) for strings or lists of tokens, padded at the end.
+        """Ids of shape (texts, length) for strings or for lists of tokens, padded at the end.
 
         By default the length is the longest text's. A text longer than ``length`` is cut.
         """
-        row_of, unknown = self._index.get, UNKNOWN_WORD - FIRST_WORD
-        rows = [
-            [row_of(token, unknown) + FIRST_WORD for token in self._tokens(text)]
-            for text in listed_texts(texts)
-        ]
-        return padded(rows, length, PADDING)
-
-    def _tokens(self, text: object) -> Iterable[str]:
-        if isinstance(text, list | tuple):
-            return text
-        if not isinstance(text, str):
-            raise WordkinError(f"A text must be a string or a list of tokens; got {text!r:.60}.")
-        if self._split is None:
-            raise WordkinError(
-                "These vectors do not hold the way their corpus was split. Give TextEncoder that "
-                "tokenizer, or give lists of tokens."
-            )
-        return self._split(text)
+        texts = listed_texts(texts)
+        are_strings = any(isinstance(text, str) for text in texts)
+        reading = self._reading | {"format": "text"} if are_strings else {"format": "tokens"}
+        with Threads(self._threads) as pool:
+            rows, offsets = token_rows(self._vectors, texts, pool, reading)
+        rows += FIRST_WORD  # which also turns -1 into UNKNOWN_WORD
+        return padded([rows[a:b] for a, b in pairwise(offsets.tolist())], length, PADDING)
 
 
 def embedding_from(vectors: Vectors, *, trainable: bool = False, **kwargs: Any) -> Any:

@@ -35,29 +35,17 @@ def document_vectors(
 ) -> Array:
     """See `Vectors.document_vectors`."""
     check_choice("weighting", weighting, ["frequency", "flat"])
-    reading = reading_like(vectors, source, reading)
-    if _is_sequence_of_documents(source):
-        items: Any = source
-        source = items.to_pylist() if hasattr(items, "to_pylist") else list(items)
-        given = [document for document in source if not is_missing(document)]
-        # The reader refuses a corpus without words, but a batch of empty documents is no mistake.
-        if not any(_has_words(document, reading) for document in given):
-            return np.zeros((len(source), vectors.dim), np.float32)
+    weights = np.append(_weights(vectors, weighting), 0)  # the last is for unknown words
     with Threads(threads) as pool:
-        corpus = as_corpus(source, pool, keep_text=False, **reading)
-        shape = (len(corpus), vectors.dim)
+        rows, offsets = token_rows(vectors, source, pool, reading)
+        shape = (len(offsets) - 1, vectors.dim)
         check_dense("These document vectors", shape, "Give the documents in batches.", itemsize=4)
         means = np.empty(shape, np.float32)
-        words, ids, offsets = corpus.words, corpus.ids, corpus.offsets
-        if vectors.facts.get("phrases"):
-            words, ids, offsets = with_known_phrases(corpus, vectors.words)
-        rows = vectors.rows_of(words)
-        weights = np.where(rows >= 0, _weights(vectors, weighting)[rows], 0)
 
         def fill(part: slice) -> None:
             edges = offsets[part.start : part.stop + 1]
-            tokens = ids[edges[0] : edges[-1]]
-            cells = (weights[tokens], np.maximum(rows[tokens], 0), edges - edges[0])
+            tokens = rows[edges[0] : edges[-1]]
+            cells = (weights[tokens], np.maximum(tokens, 0), edges - edges[0])
             bags = csr_array(cells, shape=(len(edges) - 1, len(vectors)))
             # Repeats are added in float64, so that a long document loses nothing to rounding.
             bags.sum_duplicates()
@@ -67,6 +55,25 @@ def document_vectors(
 
         pool.run(fill, balanced_slices(np.diff(offsets) + 1, _TASK_TOKENS))
     return means
+
+
+def token_rows(
+    vectors: "Vectors", source: Source | Corpus, pool: Threads, reading: dict[str, Any]
+) -> tuple[Array, Array]:
+    """Each token's row or -1, with text split as the corpus was; and the documents' offsets."""
+    reading = reading_like(vectors, source, reading)
+    if _is_sequence_of_documents(source):
+        items: Any = source
+        source = items.to_pylist() if hasattr(items, "to_pylist") else list(items)
+        given = (document for document in source if not is_missing(document))
+        # The reader refuses a corpus without words, but a batch of empty documents is no mistake.
+        if not any(_has_words(document, reading) for document in given):
+            return np.zeros(0, np.int32), np.zeros(len(source) + 1, np.int64)
+    corpus = as_corpus(source, pool, keep_text=False, **reading)
+    words, ids, offsets = corpus.words, corpus.ids, corpus.offsets
+    if vectors.facts.get("phrases"):
+        words, ids, offsets = with_known_phrases(corpus, vectors.words)
+    return vectors.rows_of(words).astype(np.int32).take(ids), offsets
 
 
 def reading_like(
