@@ -55,6 +55,16 @@ def test_relatives_take_noise_out(spell):
     assert np.vecdot(result, truth).mean() > np.vecdot(noisy, truth).mean() + 0.07
 
 
+@pytest.mark.parametrize("at_start", [False, True])
+def test_a_number_is_never_cut(at_start):
+    years = [str(year) for year in range(1900, 2000)]
+    words = years + [f"s{year}" if at_start else f"{year}s" for year in years]
+    first, second, _ = relatives.find_pairs(words, np.ones(200), at_start=at_start)
+    assert sorted(map(sorted, zip(first, second, strict=True))) == [
+        [n, n + 100] for n in range(100)
+    ]
+
+
 def test_a_false_friend_stays_apart():
     words, _, noisy = language()
     stranger = np.random.default_rng(1).normal(size=60)

@@ -71,8 +71,12 @@ def _cuts(words: Sequence[str]) -> tuple[Array, Array, Array, Array]:
     shortest = np.maximum(sizes - LONGEST_AFFIX, LEAST_STEM)
     ways = np.maximum(sizes + 1 - shortest, 0)
     owners = np.repeat(np.arange(len(words)), ways)
+    cuts = edges[owners] + concatenated_ranges(shortest, ways)
+    # The digits of a number are no stem and affix, and would pair each number with dozens.
+    digits = np.append((codes > ord("0")) & (codes <= ord("9") + 1), False)
+    kept = ~(digits[cuts - 1] & digits[cuts]) | (cuts == edges[owners + 1])
+    owners, cuts = owners[kept], cuts[kept]
     starts, ends = edges[owners], edges[owners + 1]
-    cuts = starts + concatenated_ranges(shortest, ways)
     leads = np.where(cuts < ends, codes.take(cuts, mode="clip"), 0)
     return owners, from_start[cuts] - from_start[starts], from_end[ends] - from_end[cuts], leads
 
