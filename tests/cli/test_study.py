@@ -109,3 +109,14 @@ def test_kwic_shows_an_empty_cell_as_a_dash(cli, tmp_path):
     (tmp_path / "t.csv").write_text("text,year\ncrude oil,1990\nmore oil,\noil again,1991\n")
     lines = cli("kwic", tmp_path / "t.csv", "oil").out.splitlines()[1:]
     assert [line[line.index("[") :] for line in lines] == ["[0, 1990]", "[1, –]", "[2, 1991]"]
+
+
+@pytest.mark.parametrize("command", ["collocates", "kwic", "why", "stability"])
+def test_a_window_may_be_the_whole_document(cli, table, command):
+    near = ["--near", "fish"] * (command == "kwic")
+    runs = [
+        cli(command, table, *COMMANDS[command], *near, "--window", size, "--json").out
+        for size in ("document", 1)
+    ]
+    assert json.loads(runs[0])
+    assert runs[0] != runs[1]

@@ -6,7 +6,18 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from wordkin.cli.options import Bins, Block, By, Inputs, Output, Period, Seed, ThreadCount
+from wordkin.cli.options import (
+    Bins,
+    Block,
+    By,
+    Inputs,
+    Output,
+    Period,
+    Seed,
+    ThreadCount,
+    WindowSize,
+    window_of,
+)
 from wordkin.cli.printing import say
 from wordkin.cli.reading import checked_output, source_of, with_reading_options
 from wordkin.runtime.errors import WordkinError
@@ -54,7 +65,7 @@ def plot(
     ] = None,
     method: Annotated[str | None, Option(metavar="NAME", help="map: pca or tsne.")] = None,
     measure: Annotated[str | None, Option(metavar="NAME", help="heat: count or ppmi.")] = None,
-    window: Annotated[int | None, Option(help="heat: how many words on each side count.")] = None,
+    window: WindowSize = None,
     resamples: Annotated[int | None, Option(help="neighbours: how many resamples.")] = None,
     block: Block = None,
     by: By = None,
@@ -84,7 +95,7 @@ def plot(
     if kind == Kind.MAP:
         ax = plot.word_map(load_vectors(file, threads=threads), words or None, **options)
     elif kind == Kind.HEAT:
-        counting = {"window": options.pop("window")} if window is not None else {}
+        counting = window_of(options.pop("window", None))
         counts = saved or wordkin.count(source, threads=threads, **counting, **reading)
         ax = plot.heat_map(counts, words or None, **options)
     elif kind == Kind.NEIGHBOURS:

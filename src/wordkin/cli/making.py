@@ -8,24 +8,15 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 import wordkin
-from wordkin.cli.options import AsJson, Inputs, Output, Seed, ThreadCount
+from wordkin.cli.options import AsJson, Inputs, Output, Seed, ThreadCount, WindowSize, window_of
 from wordkin.cli.printing import print_facts, print_json
 from wordkin.cli.reading import checked_output, source_of, with_reading_options
 from wordkin.runtime.checks import check_choice
-from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.outputs import check_output
 
 commands = Typer()
 
 CHOSEN = "chosen from the corpus"
-WHOLE_DOCUMENT = "document"
-
-WindowSize = Annotated[
-    str | None,
-    Option(
-        "--window", metavar="N", help=f"Places to each side, or '{WHOLE_DOCUMENT}' for baskets."
-    ),
-]
 MIN_COUNT = "Leave out words that occur less often."
 MaxWords = Annotated[int | None, Option(help="Keep only this many of the most frequent words.")]
 FixedVocabulary = Annotated[
@@ -79,7 +70,7 @@ def train(
     started = time.perf_counter()
     checked_output(check_output(output, filter(None, [vocabulary, stop_words])), inputs)
     options = _given(dim=dim, min_count=min_count, subwords=subwords, client=scheduler)
-    options |= _window(window) | _vocabulary(max_words, vocabulary, stop_words) | reading
+    options |= window_of(window) | _vocabulary(max_words, vocabulary, stop_words) | reading
     vectors = wordkin.train(
         source_of(inputs), phrases=phrases, seed=seed, threads=threads, memory=memory, **options
     )
@@ -116,7 +107,7 @@ def count(
     checked_output(check_output(output, filter(None, [vocabulary, stop_words])), inputs)
     write = _counts_writer(output, format)
     options = _given(weighting=weighting, side=side, order=order, gaps=gaps, client=scheduler)
-    options |= _window(window) | _vocabulary(max_words, vocabulary, stop_words) | reading
+    options |= window_of(window) | _vocabulary(max_words, vocabulary, stop_words) | reading
     counts = wordkin.count(
         source_of(inputs),
         min_count=min_count,
@@ -168,19 +159,6 @@ def _counts_writer(output: Path, format: str | None) -> Callable[["wordkin.Count
 
 def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _window(size: str | None) -> dict[str, Any]:
-    if size is None:
-        return {}
-    if size.lower() in (WHOLE_DOCUMENT, "none"):
-        return {"window": None}
-    try:
-        return {"window": int(size)}
-    except ValueError:
-        raise WordkinError(
-            f"--window must be a whole number or '{WHOLE_DOCUMENT}'; got {size!r}."
-        ) from None
 
 
 def _vocabulary(max_words: int | None, fixed: Path | None, stop: Path | None) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """Arguments that several commands share, so that each is spelled and explained once."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from wordkin.runtime.errors import WordkinError
 
 Inputs = Annotated[
     list[str], Argument(metavar="INPUT...", help="Files, folders or globs; - is standard input.")
@@ -18,6 +20,10 @@ Topn = Annotated[int, Option("--topn", "-n", help="How many results to show.")]
 Seed = Annotated[int, Option(help="The seed of every random step.")]
 ThreadCount = Annotated[
     int | None, Option("--threads", help="How many threads to use.", show_default="every core")
+]
+WindowSize = Annotated[
+    str | None,
+    Option(metavar="N", help="How many words on each side count; 'document' takes them all."),
 ]
 By = Annotated[str | None, Option(metavar="COLUMN", help="The column that gives the groups.")]
 Bins = Annotated[
@@ -39,3 +45,15 @@ Block = Annotated[
         show_default="the file, or neighbouring documents",
     ),
 ]
+
+
+def window_of(size: str | None) -> dict[str, Any]:
+    """``--window`` as the option of a function, if it was given."""
+    if size is None:
+        return {}
+    try:
+        return {"window": None if size.lower() in ("document", "none") else int(size)}
+    except ValueError:
+        raise WordkinError(
+            f"--window must be a whole number or 'document'; got {size!r}."
+        ) from None

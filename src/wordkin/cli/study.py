@@ -16,7 +16,9 @@ from wordkin.cli.options import (
     Seed,
     ThreadCount,
     Topn,
+    WindowSize,
     Words,
+    window_of,
 )
 from wordkin.cli.printing import print_frame, print_table, say
 from wordkin.cli.reading import checked_output, source_of, with_reading_options
@@ -42,7 +44,6 @@ Rows = Annotated[
     int | None,
     Option("--topn", "-n", help="How many rows.", show_default=f"{_SHOWN}; all in JSON or a file"),
 ]
-Window = Annotated[int, Option(help="How many words on each side count.")]
 
 
 @commands.command()
@@ -58,7 +59,7 @@ def collocates(
             help="Rank by logdice, count, pmi, ppmi, npmi, log_likelihood, t_score or chi_squared.",
         ),
     ] = "logdice",
-    window: Window = 5,
+    window: WindowSize = "5",
     side: Annotated[str, Option(metavar="NAME", help="both, left or right.")] = "both",
     min_count: Annotated[int, Option(help="Leave out pairs that are rarer than this.")] = 3,
     topn: Rows = None,
@@ -74,7 +75,7 @@ def collocates(
     output = _checked(output, [source])
     corpus = wordkin.read(source_of([source]), threads=threads, **reading)
     options: dict[str, Any] = {"measure": measure, "side": side}
-    options |= {"window": window, "min_count": min_count, "topn": _rows(topn, as_json, output)}
+    options |= window_of(window) | {"min_count": min_count, "topn": _rows(topn, as_json, output)}
     tables = [wordkin.collocates(corpus, word, **options) for word in words]
     whole = pd.concat(tables, keys=[table.attrs["word"] for table in tables], names=["node"])
     if not _delivered(whole.reset_index("node"), as_json, output):
@@ -93,7 +94,7 @@ def kwic(
     near: Annotated[
         str | None, Option(metavar="WORD", help="Keep only lines with this word in the window.")
     ] = None,
-    window: Window = 5,
+    window: WindowSize = "5",
     width: Annotated[int, Option(help="How many characters to quote on each side.")] = 40,
     topn: Rows = None,
     threads: ThreadCount = None,
@@ -109,7 +110,7 @@ def kwic(
     corpus = wordkin.read(source_of([source]), threads=threads, **reading)
     limit = _rows(topn, as_json, output)
     tables = [
-        wordkin.concordance(corpus, word, near=near, window=window, width=width, limit=limit)
+        wordkin.concordance(corpus, word, near=near, width=width, limit=limit, **window_of(window))
         for word in words
     ]
     if _delivered(pd.concat(tables), as_json, output):
@@ -136,7 +137,7 @@ def why(
     first: Annotated[str, Argument(metavar="WORD", help="One word.")],
     second: Annotated[str, Argument(metavar="OTHER", help="The word to compare it with.")],
     reading: dict[str, Any],
-    window: Window = 5,
+    window: WindowSize = "5",
     min_count: Annotated[
         int | None, Option(help="Leave out contexts that are rarer than this.", show_default="5")
     ] = None,
@@ -149,7 +150,7 @@ def why(
     import wordkin
 
     output = _checked(output, [source])
-    options: dict[str, Any] = {"window": window, "min_count": min_count, "topn": topn}
+    options: dict[str, Any] = window_of(window) | {"min_count": min_count, "topn": topn}
     table = wordkin.why(source_of([source]), first, second, threads=threads, **options, **reading)
     if _delivered(table, as_json, output):
         return
@@ -179,7 +180,7 @@ def stability(
     resamples: Annotated[int, Option(help="How many times to resample the documents.")] = 20,
     block: Block = None,
     dim: Annotated[int | None, Option(help="The vectors' dimensions, as for train.")] = None,
-    window: Annotated[int | None, Option(help="The window, as for train.")] = None,
+    window: WindowSize = None,
     min_count: Annotated[int | None, Option(help="The least count, as for train.")] = None,
     topn: Topn = 10,
     seed: Seed = 0,
@@ -191,9 +192,14 @@ def stability(
     import wordkin
 
     output = _checked(output, [source])
-    recipe = {"dim": dim, "window": window, "min_count": min_count}
+    recipe = {"dim": dim, "min_count": min_count}
     options: dict[str, Any] = {name: value for name, value in recipe.items() if value is not None}
-    options |= {"resamples": resamples, "block": block, "topn": topn, "seed": seed}
+    options |= window_of(window) | {
+        "resamples": resamples,
+        "block": block,
+        "topn": topn,
+        "seed": seed,
+    }
     table = wordkin.stability(source_of([source]), words, threads=threads, **options, **reading)
     if not _delivered(table, as_json, output):
         for place, (word, own) in enumerate(table.groupby("word", sort=False)):
@@ -212,7 +218,7 @@ def change(
     bins: Bins = None,
     period: Period = None,
     block: Block = None,
-    window: Window = 5,
+    window: Annotated[int, Option(metavar="N", help="How many words on each side count.")] = 5,
     min_count: Annotated[int, Option(help="Test only words that occur this often.")] = 20,
     topn: Rows = None,
     seed: Seed = 0,
