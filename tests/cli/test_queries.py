@@ -73,8 +73,12 @@ def test_info_describes_any_saved_file(cli):
         ("cells", 2),
     }
     write_archive("o.wk", "recipes", {"size": 2}, {"table": np.ones((2, 3))})
-    described = json.loads(cli("info", "o.wk", "--json").out)
-    assert described == {"kind": "recipes", "size": 2, "arrays": {"table": [2, 3]}}
+    assert "holds recipes" in cli("info", "o.wk").err
+    wordkin.patterns.Patterns(["the ", "ing"]).save("p.wk")
+    assert json.loads(cli("info", "p.wk", "--json").out)["patterns"] == 2
+    assert list(wordkin.load("p.wk")) == ["the ", "ing"]
+    for command in (["similar", "p.wk", "a"], ["convert", "p.wk", "-o", "p.txt"]):
+        assert "holds patterns, but vectors are needed" in cli(*command).err
 
 
 @pytest.mark.parametrize(

@@ -132,6 +132,7 @@ def probe(
     import wordkin
     from wordkin import attention
     from wordkin.attention.probing import CAVEAT
+    from wordkin.vectors.loading import load_vectors
 
     if len({model is None, layer is None, head is None}) > 1 or (model and vectors):
         raise WordkinError("Give --model, --layer and --head together, and without --vectors.")
@@ -145,7 +146,7 @@ def probe(
             text, model, targets, layer=layer, head=head, **choice, **reading
         )
     elif vectors:
-        keys = attention.context_keys(text, wordkin.load(vectors), targets, **choice, **reading)
+        keys = attention.context_keys(text, load_vectors(vectors), targets, **choice, **reading)
     else:
         corpus = wordkin.read(text, threads=threads, **reading)
         keys = attention.context_keys(corpus, wordkin.train(corpus, **shared), targets, **choice)

@@ -12,7 +12,7 @@ from wordkin.patterns.alphabet import listed_texts
 from wordkin.patterns.coded import TextSource, checked_text, documents_of, grouped
 from wordkin.patterns.ngrams import code_points
 from wordkin.patterns.trie import NO_MATCH, Trie
-from wordkin.runtime.archive import read_archive, string_arrays, write_archive
+from wordkin.runtime.archive import Archive, read_archive, string_arrays, write_archive
 from wordkin.runtime.arrays import Ints, offsets_of
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
@@ -94,16 +94,24 @@ class Patterns(Sequence[str]):
         return float(covered / total)
 
     def save(self, path: PathLike) -> None:
-        """Write the patterns to a file that `Patterns.load` opens."""
+        """Write the patterns to a file that `wordkin.load` opens."""
         arrays = string_arrays("patterns", self._strings)
         write_archive(path, "patterns", {"keep_case": self.keep_case}, arrays)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """The patterns that `save` wrote."""
-        archive = read_archive(path, "patterns")
+        return cls.from_archive(read_archive(path, "patterns"))
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> Self:
         with archive.interpreting():
             return cls(archive.strings("patterns"), keep_case=archive.record["keep_case"])
+
+    def summary(self) -> dict[str, Any]:
+        """How many patterns there are, and the first few."""
+        first = list(map(repr, self._strings[:5]))
+        return {"patterns": len(self), "keep_case": self.keep_case, "first": first}
 
     @property
     def _identity(self) -> tuple[tuple[str, ...], bool]:

@@ -8,7 +8,7 @@ from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.outputs import PathLike, check_output
 from wordkin.text.packing import chosen_format, is_packed
 from wordkin.vectors.formats import layout, writing
-from wordkin.vectors.loading import is_saved, load
+from wordkin.vectors.loading import is_saved, load, load_vectors
 
 _OWN = "wordkin"
 
@@ -30,7 +30,7 @@ def convert(
     format = chosen_format(output, format, [_OWN, *formats], {".wk": _OWN, **of_suffix})
     if format == _OWN and is_packed(output):
         raise WordkinError(f"wordkin's own files are never compressed. Rename the output {output}.")
-    saved = load(path, threads=threads, **loading)
+    saved: Any = (load if are_counts else load_vectors)(path, threads=threads, **loading)
     if format == _OWN:
         saved.save(output)
     elif are_counts:

@@ -20,7 +20,7 @@ def load(
     duplicates: Literal["error", "first"] = "error",
     threads: int | None = None,
 ) -> Any:
-    """Open the `Vectors` or `Counts` that wordkin saved, or word2vec or GloVe vectors.
+    """Open the `Vectors`, `Counts` or `Patterns` that wordkin saved, or word2vec or GloVe vectors.
 
     What a file is, and whether it is compressed, is told from its content. wordkin's own files
     are mapped and not copied. The options are for other tools' files.
@@ -56,7 +56,8 @@ def load(
 def load_vectors(path: PathLike, **options: Any) -> Vectors:
     """`load`, where only vectors will do."""
     if not isinstance(vectors := load(path, **options), Vectors):
-        raise WordkinError(f"{path} holds counts, but vectors are needed. Make them with train.")
+        kind = type(vectors).__name__.lower()
+        raise WordkinError(f"{path} holds {kind}, but vectors are needed. Make them with train.")
     return vectors
 
 
@@ -65,10 +66,7 @@ def describe(path: PathLike) -> dict[str, Any]:
     if not is_saved(path):
         return {"kind": "vectors"} | load(path).summary()
     archive = read_archive(path)
-    if archive.kind in ("vectors", "counts"):
-        return {"kind": archive.kind} | _contents(archive).summary()
-    shapes = {name: list(array.shape) for name, array in archive.arrays.items()}
-    return {"kind": archive.kind} | archive.record | {"arrays": shapes}
+    return {"kind": archive.kind} | _contents(archive).summary()
 
 
 def is_saved(path: PathLike) -> bool:
@@ -89,4 +87,8 @@ def _contents(archive: Archive) -> Any:
         from wordkin.counts.counts import Counts
 
         return Counts.from_archive(archive)
-    raise WordkinError(f"{archive.path} holds {archive.kind}, but load opens vectors and counts.")
+    if archive.kind == "patterns":
+        from wordkin.patterns.patterns import Patterns
+
+        return Patterns.from_archive(archive)
+    raise WordkinError(f"{archive.path} holds {archive.kind}, which this wordkin cannot open.")
