@@ -1,11 +1,11 @@
 """Counts for other tools: Matrix Market, or a table of word pairs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from wordkin.counts.rows import RowBlock
 from wordkin.runtime.display import spreadsheet_text
@@ -35,19 +35,19 @@ def export_counts(
     delimiter = _DELIMITERS[format]
     if format == "matrix-market":
         head = "".join(_matrix_market_head(counts))
-        labels = pa.array(range(1, len(counts) + 1))
+        names: Iterable[object] = range(1, len(counts) + 1)
     else:
         head = delimiter.join(["word", "context", "count\n"])
-        labels = pa.array(
-            [utf8(spreadsheet_text(word)) for word in counts.words], pa.large_string()
-        )
-    options = pyarrow.csv.WriteOptions(include_header=False, delimiter=delimiter)
+        names = ('"{}"'.format(spreadsheet_text(word).replace('"', '""')) for word in counts.words)
+    labels = pa.array([utf8(f"{name}{delimiter}") for name in names], pa.large_binary())
 
     def render(block: RowBlock) -> Any:
-        lines = pa.BufferOutputStream()
-        columns = [labels.take(block.row_of_each_cell()), labels.take(block.indices), block.data]
-        pyarrow.csv.write_csv(pa.table(columns, ["word", "context", "count"]), lines, options)
-        return lines.getvalue()
+        # A line is three ready strings, so one gather makes all the text.
+        numbers = pa.array(block.data).dictionary_encode()
+        ends = [f"{number}\n" for number in numbers.dictionary.to_pylist()]
+        strings = pa.concat_arrays([labels, pa.array(ends, labels.type)])
+        pieces = block.row_of_each_cell(), block.indices, numbers.indices.to_numpy() + len(labels)
+        return strings.take(np.column_stack(pieces).ravel()).buffers()[2]
 
     write_packed(path, head.encode(), render, counts.blocks, threads)
 

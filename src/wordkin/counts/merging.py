@@ -1,18 +1,19 @@
 """`merge`: adding up counts that were made apart."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from wordkin.counts.counts import Counts
 from wordkin.counts.regrouping import Moved, regrouped
-from wordkin.counts.settings import END, START
+from wordkin.counts.settings import END, START, Rules
 from wordkin.counts.tasks import Special
 from wordkin.counts.vocabulary import row_order
-from wordkin.runtime.arrays import offsets_of
+from wordkin.runtime.arrays import Array, offsets_of
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.runtime.memory import Memory
@@ -38,18 +39,8 @@ def merge(
             "min_count cannot prune counts made with closed gaps or a fixed vocabulary. "
             "Leave it out, or count the joined text."
         )
-    totals: Counter[str] = Counter()
-    for part in parts:
-        totals.update(dict(zip(part.words, part.frequencies.tolist(), strict=True)))
-    always = first.words if rules.vocabulary else [END, START] if rules.markers else []
-    words = list(dict.fromkeys([*always, *(w for w, n in totals.items() if n >= min_count)]))
-    frequencies = np.array([totals[word] for word in words], np.int64)
-    if rules.vocabulary is None:
-        order = row_order(words, frequencies, rules)
-        words, frequencies = [words[i] for i in order.tolist()], frequencies[order]
-
-    size, index = len(words), {word: row for row, word in enumerate(words)}
-    moves = [np.array([index.get(word, size) for word in part.words], np.int32) for part in parts]
+    words, frequencies, moves = _united(parts, rules)
+    size = len(words)
     lengths = np.concatenate([np.diff(part.indptr) for part in parts])
     cells = np.bincount(np.concatenate(moves), lengths, size + 1)[:size]
     sources = [
@@ -63,6 +54,22 @@ def merge(
     facts = {name: sum(part.facts[name] for part in parts) for name in ("documents", "tokens")}
     blocks = [block for block, _ in made]
     return Counts(words, frequencies, first.tokenizer, first.window, rules, blocks, indptr, facts)
+
+
+def _united(parts: list[Counts], rules: Rules) -> tuple[list[str], Array, list[Array]]:
+    """The sum's words and frequencies, and each part's new rows; one past the last is none."""
+    always = parts[0].words if rules.vocabulary else [END, START] if rules.markers else []
+    index = defaultdict(count(len(always)).__next__, zip(always, count()))
+    ids = [np.fromiter(map(index.__getitem__, part.words), np.int64, len(part)) for part in parts]
+    words, totals = np.array(list(index), object), np.zeros(len(index), np.int64)
+    for part, own in zip(parts, ids, strict=True):
+        totals[own] += part.frequencies
+    kept = np.flatnonzero((totals >= rules.min_count) | (np.arange(len(words)) < len(always)))
+    if rules.vocabulary is None:
+        kept = kept[row_order(words[kept].tolist(), totals[kept], rules)]
+    rows = np.full(len(words), len(kept), np.int32)
+    rows[kept] = np.arange(len(kept))
+    return words[kept].tolist(), totals[kept], [rows[own] for own in ids]
 
 
 def _checked(counts: Iterable[Counts]) -> list[Counts]:

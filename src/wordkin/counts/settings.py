@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from wordkin.runtime.arrays import Floats
-from wordkin.runtime.checks import MAX_WINDOW, check_choice, check_integer
+from wordkin.runtime.checks import MAX_WINDOW, check_choice, check_integer, check_words
 from wordkin.runtime.errors import WordkinError
 
 Weighting = Literal["flat", "harmonic", "linear"]
@@ -94,9 +94,9 @@ class Rules:
         if self.max_words is not None:
             object.__setattr__(self, "max_words", check_integer("max_words", self.max_words))
         if self.vocabulary is not None:
-            object.__setattr__(self, "vocabulary", _word_list("vocabulary", self.vocabulary))
+            object.__setattr__(self, "vocabulary", check_words("vocabulary", self.vocabulary))
         object.__setattr__(
-            self, "stop_words", tuple(sorted(_word_list("stop_words", self.stop_words)))
+            self, "stop_words", tuple(sorted(check_words("stop_words", self.stop_words)))
         )
         check_choice("order", self.order, ["frequency", "alphabetical"])
         check_choice("gaps", self.gaps, ["keep", "close"])
@@ -106,11 +106,3 @@ class Rules:
             )
         if self.cap_markers and not self.markers:
             raise WordkinError("cap_markers has nothing to cap without markers. Turn markers on.")
-
-
-def _word_list(name: str, words: Iterable[str]) -> tuple[str, ...]:
-    listed = None if isinstance(words, str) or not np.iterable(words) else list(words)
-    if listed is None or not all(isinstance(word, str) for word in listed):
-        raise WordkinError(f"{name} must be a list of words; got {words!r:.60}.")
-    # A set has no order of its own, and results must not depend on the hash seed.
-    return tuple(dict.fromkeys(sorted(listed) if isinstance(words, set | frozenset) else listed))

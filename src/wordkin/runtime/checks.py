@@ -1,7 +1,7 @@
 """Checks of options at the public boundary, and the limits that they enforce."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import TypeVar
 
@@ -42,6 +42,15 @@ def check_choice(name: str, value: T, choices: Collection[object]) -> T:
     if value not in list(choices):
         raise WordkinError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
     return value
+
+
+def check_words(name: str, words: Iterable[str]) -> tuple[str, ...]:
+    """The distinct ``words``, if they are a list of strings."""
+    listed = list(words) if isinstance(words, Iterable) and not isinstance(words, str) else None
+    if listed is None or not all(isinstance(word, str) for word in listed):
+        raise WordkinError(f"{name} must be a list of words; got {words!r:.60}.")
+    # A set has no order of its own, and results must not depend on the hash seed.
+    return tuple(dict.fromkeys(sorted(listed) if isinstance(words, set | frozenset) else listed))
 
 
 def check_dense(what: str, shape: tuple[int, ...], way_out: str, *, itemsize: int = 8) -> None:

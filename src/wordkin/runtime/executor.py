@@ -1,11 +1,13 @@
 """Who runs the tasks: the executor protocol, and the thread pool that is its usual form."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import lru_cache
 from itertools import chain, repeat, takewhile
 from typing import Any, Protocol, Self, TypeVar
 
@@ -70,7 +72,9 @@ class _SerialBlas:
     def __enter__(self) -> None:
         with self._lock:
             self._users += 1
-            self._limits.enter_context(ThreadpoolController().limit(limits=1, user_api="blas"))
+            self._limits.enter_context(
+                _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+            )
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
@@ -80,6 +84,12 @@ class _SerialBlas:
 
 
 _serial_blas = _SerialBlas()
+
+
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import of more ``modules`` brings another."""
+    return ThreadpoolController()
 
 
 class Threads:

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordkin.runtime.arrays import Array
-from wordkin.runtime.checks import check_integer, check_number
-from wordkin.runtime.errors import WordkinError
+from wordkin.runtime.checks import check_integer, check_number, check_words
 from wordkin.runtime.executor import Executor, Threads
 from wordkin.runtime.memory import Memory
 from wordkin.runtime.progress import track
@@ -69,9 +68,7 @@ def merge_phrases(
     min_count = check_integer("min_count", min_count)
     threshold = check_number("threshold", threshold, least=0, most=1)
     passes = check_integer("passes", passes, most=_MOST_PASSES)
-    if isinstance(stop_words, str) or not np.iterable(stop_words):
-        raise WordkinError(f"stop_words must be a list of words; got {stop_words!r:.60}.")
-    stop_words = list(stop_words)
+    stop_words = check_words("stop_words", stop_words)
     with Threads(threads, memory) as executor:
         corpus = as_corpus(source, executor, **reading)
         for _ in range(passes):

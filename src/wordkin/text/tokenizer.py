@@ -33,6 +33,7 @@ _GAP = rf"(?r)(?<={UNSPACED}\p{{M}}*|[,;:/|，、。\-])(?=[\p{{L}}\p{{Nd}}])"
 
 _INVISIBLE = "\u00ad\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff"
 _APOSTROPHES = "’‘ʼ"
+_REPLACED = re.compile(f"[{_INVISIBLE}{_APOSTROPHES}]")
 # Characters that can lengthen the token before them.
 _JOINING = rf"[{_LETTER}\p{{M}}\p{{Cn}}\u200c\u200d{_INVISIBLE}{_APOSTROPHES}]+"
 
@@ -77,6 +78,8 @@ class Tokenizer:
         """A typed word as this tokenizer would have written it."""
         if self.kind in ("whitespace", "custom"):
             return word
+        if word.isascii():
+            return word if self.keep_case else word.lower()
         return _clean(word) if self.keep_case else _lower(_clean(word))
 
     def joining_runs(self, characters: str) -> Iterator[tuple[int, int]]:
@@ -164,10 +167,8 @@ def _compiled(pattern: str) -> Any:
 def _clean(text: str) -> str:
     if text.isascii():
         return text
-    for character in _INVISIBLE:
-        text = text.replace(character, "")
-    for character in _APOSTROPHES:
-        text = text.replace(character, "'")
+    for character in set(_REPLACED.findall(text)):
+        text = text.replace(character, "'" if character in _APOSTROPHES else "")
     return unicodedata.normalize("NFC", text)
 
 

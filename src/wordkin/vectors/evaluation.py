@@ -86,8 +86,7 @@ class _Vocabulary:
         return covered, places[covered]
 
     def units(self, places: Array | slice) -> Array:
-        rows = self.rows[places]
-        return self._vectors.matrix[rows] * self._vectors.scales[rows, None]
+        return self._vectors.unit_vectors(self.rows[places])
 
 
 def _similarity(pairs: Pairs, vocabulary: _Vocabulary) -> Iterator[_Score]:

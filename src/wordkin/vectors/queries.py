@@ -138,6 +138,10 @@ class Queries(WordIndexed):
         units = np.array([term.vector for term in terms])
         return self.words[terms[np.argmin(units @ units.mean(0))].row]
 
+    def unit_vectors(self, rows: Array | slice) -> Array:
+        """Some rows of the matrix, scaled to length one."""
+        return self.matrix[rows] * self.scales[rows, None]
+
     def _terms(self, keys: Any, sign: float) -> list[_Term]:
         if keys is None:
             return []
@@ -201,6 +205,8 @@ def _direction(terms: list[_Term]) -> Array:
     """The weighted sum of the terms, as a float32 unit vector."""
     if not terms:
         raise WordkinError("Give at least one word or vector to compare with.")
+    if len(terms) == 1 and terms[0].row >= 0 and terms[0].weight > 0:
+        return terms[0].vector
     parts = np.array([term.weight * term.vector for term in terms], np.float64)
     total = parts.sum(0)
     if abs(total).max() <= _CANCELLED * abs(parts).max():

@@ -20,8 +20,7 @@ from wordkin.vectors.subwords import skill_of, weigh_spelling
 from wordkin.vectors.weighting import kept_shares
 
 if TYPE_CHECKING:
-    from wordkin.text.reading import read
-from wordkin.vectors.vectors import Vectors
+    from wordkin.vectors.vectors import Vectors
 
 Examples = str | Iterable[str | Sequence[str]]
 
@@ -57,7 +56,7 @@ def from_spelling(vectors: "Vectors", word: str) -> Array:
         raise UnknownWordError(f"No known word is spelled anything like {word!r:.60}. {advice}")
 
     typical = _typical(vectors, np.ones(len(vectors)))
-    targets = _units(vectors, rows) - typical
+    targets = vectors.unit_vectors(rows) - typical
     inverse = np.linalg.inv(likeness[1:, 1:] + _RIDGE * np.eye(len(rows)))
     weights = inverse @ targets
     held_out = targets - weights / inverse.diagonal()[:, None]
@@ -94,7 +93,7 @@ def from_examples(vectors: "Vectors", word: str, examples: Examples) -> Array:
     counts = vectors.frequencies
     counts = 1e9 / np.arange(1, len(vectors) + 1) if counts is None else np.maximum(counts, 1)
     kept, rows = kept_shares(counts, _SUBSAMPLE), np.array(list(around))
-    mean = np.average(_units(vectors, rows), 0, kept[rows] * list(around.values()))
+    mean = np.average(vectors.unit_vectors(rows), 0, kept[rows] * list(around.values()))
     return unit_rows(mean - _typical(vectors, kept * counts)).astype(np.float32)
 
 
@@ -122,13 +121,9 @@ def _look_alikes(words: Sequence[str], word: str) -> Array:
 
 def _has_relatives(vectors: "Vectors") -> bool:
     words = vectors.words[:_TESTED_WORDS]
-    units = _units(vectors, np.arange(len(words)))
+    units = vectors.unit_vectors(slice(len(words)))
     with Threads(1) as pool:
         return weigh_spelling(units, words, np.ones(len(words)), pool) is not None
-
-
-def _units(vectors: "Vectors", rows: Array) -> Array:
-    return vectors.matrix[rows] * vectors.scales[rows, None]
 
 
 def _typical(vectors: "Vectors", weights: Array) -> Array:

@@ -10,6 +10,7 @@ from wordkin.counts.rows import RowBlock
 from wordkin.runtime.arrays import Array, balanced_slices, offsets_of, slices
 from wordkin.runtime.blocks import Held, InMemory
 from wordkin.runtime.executor import Executor, Threads
+from wordkin.runtime.primitives import LANES
 from wordkin.vectors.solver.panels import Panel, make_panel, multiply, packed
 from wordkin.vectors.solver.sheets import Operand, aligned
 
@@ -74,6 +75,9 @@ class SparseOperator:
         self.shape = terms[0].shape[0], firsts.pop()
         self.cells = sum(term.cells for term in terms)
         self._executor = executor
+        self._between: Array = np.empty(
+            0
+        )  # Aᵀ sheet; fresh pages for each would cost as much again
         self._by_columns: list[_Task] = []
         self._by_rows: list[_Task] = []
         for first, term in zip(firsts, terms, strict=True):
@@ -94,10 +98,14 @@ class SparseOperator:
             ]
 
     def transposed_times(self, sheet: Array, rough: bool = False) -> Array:
-        return self._inner(sheet, rough, pack=False)
+        result = np.empty((self.shape[1], LANES), sheet.dtype)
+        return self._inner(packed(sheet) if rough else sheet, result)
 
     def gram_times(self, sheet: Array, rough: bool = False) -> Array:
-        inner = self._inner(sheet, rough, pack=rough)
+        given = packed(sheet) if rough else sheet
+        if self._between.shape[1:] != given.shape[1:] or self._between.dtype != given.dtype:
+            self._between = aligned((self.shape[1], given.shape[1]), given.dtype)
+        inner = self._inner(given, self._between)
         result = np.zeros_like(sheet) if self._overlapping else np.empty_like(sheet)
         for rows, part in self._products(self._by_rows, inner, pack=False):
             result[rows] = result[rows] + part if self._overlapping else part
@@ -112,11 +120,8 @@ class SparseOperator:
                     panel.get().add_to(dense[rows, first:])
         return dense
 
-    def _inner(self, sheet: Array, rough: bool, pack: bool) -> Array:
-        given = packed(sheet) if rough else sheet
-        like = given if pack else sheet
-        result = aligned((self.shape[1], like.shape[1]), like.dtype)
-        for rows, part in self._products(self._by_columns, given, pack):
+    def _inner(self, sheet: Array, result: Array) -> Array:
+        for rows, part in self._products(self._by_columns, sheet, pack=result.dtype == np.uint32):
             result[rows] = part
         return result
 
