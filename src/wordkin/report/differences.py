@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordkin.report.company import WINDOW
-from wordkin.report.examples import Contrast, contrast_lines
+from wordkin.report.examples import Request, contrast_lines
 from wordkin.runtime.display import clipped
 from wordkin.study.change import change
 from wordkin.study.groups import Bins, Groups, Labels, column_of, groups_of
@@ -80,7 +80,7 @@ class Differences:
         """For each listed word, lines from before and from after that show the difference."""
         codes = {name: code for code, name in enumerate(self.groups.names)}
         wanted = [
-            Contrast(
+            Request(
                 corpus.index[row["word"]],
                 codes[row[group]],
                 [corpus.index[context] for context in row[contexts][:_CONTEXTS]],

@@ -16,7 +16,7 @@ _CANDIDATES, _CONTRAST_CANDIDATES = 100, 2000
 _SHARED_TOKENS_PER_LINE = 12
 
 
-class Contrast(NamedTuple):
+class Request(NamedTuple):
     """A request for lines that show how one group uses a word."""
 
     word: int
@@ -41,7 +41,7 @@ def sample_lines(corpus: Corpus, words: Array, count: int, seed: int) -> list[li
 
 
 def contrast_lines(
-    corpus: Corpus, wanted: Sequence[Contrast], groups: Array, window: int, count: int, seed: int
+    corpus: Corpus, wanted: Sequence[Request], groups: Array, window: int, count: int, seed: int
 ) -> list[list[Line]]:
     """For each request, ``count`` uses in its group: if possible, near one of its contexts.
 

@@ -25,57 +25,57 @@ from wordkin.text.sources.columns import SAMPLE_ROWS, Heading, find_heading, hea
 from wordkin.text.sources.cutting import groups
 from wordkin.text.sources.marks import count_lines, places_of
 from wordkin.text.sources.options import SourceOptions
-from wordkin.text.sources.streams import Window
+from wordkin.text.sources.streams import Buffer
 
 _SAMPLE_BYTES = 256 << 10
 _NO_DELIMITER = "\x1f"  # a table of one column, in which commas are text
 _QUOTE = ord('"')
 
 
-def read_delimited(window: Window, options: SourceOptions, tabs: bool) -> Iterator[Rows]:
+def read_delimited(buffer: Buffer, options: SourceOptions, tabs: bool) -> Iterator[Rows]:
     """The rows below the header."""
     csv.field_size_limit(2**31 - 1)
-    if hint := re.match(rb"sep=.\s*[\r\n]", window.fill(8)):  # a line meant for Excel
-        window.drop(hint.end())
-    lines = _first_lines(window)
+    if hint := re.match(rb"sep=.\s*[\r\n]", buffer.fill(8)):  # a line meant for Excel
+        buffer.drop(hint.end())
+    lines = _first_lines(buffer)
     if not any(map(str.strip, lines)):
         return
     delimiter = _delimiter(lines, "\t,;|" if tabs else ",;\t|", options)
     rows, ends = _sample(lines, delimiter)
-    heading = find_heading(rows, options, window.origin.path)
+    heading = find_heading(rows, options, buffer.origin.path)
     line = ends[heading.rows - 1] if heading.rows else 0
     spaced = line > 0 and f"{delimiter} " in lines[line - 1]
     dialect = {"delimiter": delimiter, "skipinitialspace": spaced}
     if line > heading.rows:  # a quote left open in the header would take rows into it
-        deque(_strict_rows(lines[:line], dialect, window.origin.path, 0), maxlen=0)
-    window.drop(len("".join(lines[:line]).encode()))
+        deque(_strict_rows(lines[:line], dialect, buffer.origin.path, 0), maxlen=0)
+    buffer.drop(len("".join(lines[:line]).encode()))
     line += bool(hint)
-    while window.data or not window.final:
-        cut, quoted = _paired_stretch(window, delimiter), True
+    while buffer.data or not buffer.final:
+        cut, quoted = _paired_stretch(buffer, delimiter), True
         if cut is None and delimiter == "\t":  # much TSV gives quotes no meaning
-            cut, quoted = _whole_lines(window), False
-        if cut is None or (table := _parsed(window, cut, heading, delimiter, quoted)) is None:
-            yield from _read_strictly(window, options, heading, dialect, line)
+            cut, quoted = _whole_lines(buffer), False
+        if cut is None or (table := _parsed(buffer, cut, heading, delimiter, quoted)) is None:
+            yield from _read_strictly(buffer, options, heading, dialect, line)
             return
-        ended = count_lines(memoryview(window.data)[:cut])
+        ended = count_lines(memoryview(buffer.data)[:cut])
         if quoted and delimiter == "\t" and len(table) < ended:
             # If every line is a whole row, then quotes that pair up across lines do so by chance.
-            plain = _parsed(window, cut, heading, delimiter, quoted=False)
+            plain = _parsed(buffer, cut, heading, delimiter, quoted=False)
             table = plain if plain is not None and len(plain) > len(table) else table
         yield grid_rows(table, heading.column)
         line += ended
-        window.drop(cut)
-        window.grow()
+        buffer.drop(cut)
+        buffer.grow()
 
 
-def _first_lines(window: Window) -> list[str]:
+def _first_lines(buffer: Buffer) -> list[str]:
     size = _SAMPLE_BYTES
     while True:
-        sample = window.fill(size)
+        sample = buffer.fill(size)
         lines = sample.splitlines(keepends=True)
         if len(sample) < size or len(lines) > 50 or (size > 50 * _SAMPLE_BYTES and len(lines) > 1):
             whole = b"".join(lines if len(sample) < size else lines[:-1])
-            return io.StringIO(decoded(whole, window.origin), newline="").readlines()
+            return io.StringIO(decoded(whole, buffer.origin), newline="").readlines()
         size *= 4
 
 
@@ -111,37 +111,37 @@ def _delimiter(lines: list[str], candidates: str, options: SourceOptions) -> str
     return best if fit(best) else _NO_DELIMITER
 
 
-def _paired_stretch(window: Window, delimiter: str) -> int | None:
+def _paired_stretch(buffer: Buffer, delimiter: str) -> int | None:
     """The length of some whole rows, or None if a quote stands inside a cell's text."""
     edges = np.zeros(256, bool)
     edges[list(f'"\r\n{delimiter}'.encode())] = True
     while True:
-        data = np.frombuffer(window.data, np.uint8)
+        data = np.frombuffer(buffer.data, np.uint8)
         quotes = places_of(data, _QUOTE, _QUOTE)
         opening, closing = quotes[::2], quotes[1::2]
         outside = np.concatenate([opening[opening > 0] - 1, closing[closing < len(data) - 1] + 1])
         if not edges[data[outside]].all():
             return None
-        if window.final:
+        if buffer.final:
             return None if len(quotes) % 2 else len(data)
-        cut = window.last_line_end(len(data))
+        cut = buffer.last_line_end(len(data))
         while (before := int(np.searchsorted(quotes, cut))) % 2:
-            cut = window.last_line_end(int(quotes[before - 1]))
+            cut = buffer.last_line_end(int(quotes[before - 1]))
         if cut:
             return cut
-        window.grow()
+        buffer.grow()
 
 
-def _whole_lines(window: Window) -> int | None:
-    return len(window.data) if window.final else window.last_line_end(len(window.data)) or None
+def _whole_lines(buffer: Buffer) -> int | None:
+    return len(buffer.data) if buffer.final else buffer.last_line_end(len(buffer.data)) or None
 
 
 def _parsed(
-    window: Window, cut: int, heading: Heading, delimiter: str, quoted: bool
+    buffer: Buffer, cut: int, heading: Heading, delimiter: str, quoted: bool
 ) -> pa.Table | None:
     with suppress(pa.ArrowInvalid):
         return pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(window.data).slice(0, cut)),
+            pa.BufferReader(pa.py_buffer(buffer.data).slice(0, cut)),
             pyarrow.csv.ReadOptions(
                 column_names=heading.names, use_threads=False, block_size=min(cut + 1, 2**31 - 1)
             ),
@@ -152,10 +152,10 @@ def _parsed(
 
 
 def _read_strictly(
-    window: Window, options: SourceOptions, heading: Heading, dialect: dict[str, Any], line: int
+    buffer: Buffer, options: SourceOptions, heading: Heading, dialect: dict[str, Any], line: int
 ) -> Iterator[Rows]:
     def lines() -> Iterator[str]:
-        for origin, text in window.lines():
+        for origin, text in buffer.lines():
             yield from io.StringIO(decoded(text, origin), newline="")
 
     def rows() -> Iterator[list[str]]:
@@ -168,7 +168,7 @@ def _read_strictly(
             if row:
                 yield row[:width]
 
-    path, width = window.origin.path, len(heading.names)
+    path, width = buffer.origin.path, len(heading.names)
     for some in groups(rows(), options.batch_bytes, lambda row: sum(map(len, row)) + 50 * len(row)):
         yield grid_rows(grid_table(heading.names, some), heading.column)
 

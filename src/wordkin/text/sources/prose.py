@@ -12,7 +12,7 @@ from wordkin.text.batch import Batch, Notes, Part, decoded
 from wordkin.text.sources.cutting import LONG_RUN, divided, inner_cut
 from wordkin.text.sources.layout import SAMPLE_BYTES, document_starts, natural_unit
 from wordkin.text.sources.options import SourceOptions
-from wordkin.text.sources.streams import File, Window, decompressed, reading
+from wordkin.text.sources.streams import Buffer, File, decompressed, reading
 
 _BATCHES_IN_A_PART = 8
 
@@ -54,21 +54,21 @@ class Text:
         with decompressed(self.file) as stream:
             if self.start:
                 stream.seek(self.start)
-            window = Window(stream, self.file.path, self.options, self.start, self.stop)
-            unit, continued = self.unit or _unit(window, self.options), self.continued
-            while window.data or not window.final:
-                data = np.frombuffer(window.data, np.uint8)
+            buffer = Buffer(stream, self.file.path, self.options, self.start, self.stop)
+            unit, continued = self.unit or _unit(buffer, self.options), self.continued
+            while buffer.data or not buffer.final:
+                data = np.frombuffer(buffer.data, np.uint8)
                 starts = document_starts(data, [unit])
-                cut = len(data) if window.final else _cut(window.data, starts, self.options)
+                cut = len(data) if buffer.final else _cut(buffer.data, starts, self.options)
                 if cut and len(starts):
                     offsets = np.concatenate([[0], starts[1:][starts[1:] < cut], [cut]])
                     notes = Notes((unit,), [(self.file.name, len(offsets) - 1 - continued)])
-                    origin = window.origin._replace(stamp=stamp)
+                    origin = buffer.origin._replace(stamp=stamp)
                     batch = Batch(data[:cut], offsets, continued, origin, notes, padded=True)
                     yield from divided(batch, self.options)
                     continued = len(starts) == 1
-                window.drop(cut)
-                window.grow()
+                buffer.drop(cut)
+                buffer.grow()
 
 
 @dataclass(frozen=True)
@@ -86,11 +86,11 @@ class SmallFiles:
         texts, units = [], []
         for file in self.files:
             with reading(file.path), FileIO(file.path) as stream:
-                window = Window(stream, file.path, self.options, stop=file.size or -1)
-                window.fill(self.options.batch_bytes * 4)
-            decoded(window.data, window.origin)  # once they are joined, no error could name it
-            units.append(_unit(window, self.options))
-            texts.append(window.data + b"\n")
+                buffer = Buffer(stream, file.path, self.options, stop=file.size or -1)
+                buffer.fill(self.options.batch_bytes * 4)
+            decoded(buffer.data, buffer.origin)  # once they are joined, no error could name it
+            units.append(_unit(buffer, self.options))
+            texts.append(buffer.data + b"\n")
         data, firsts = np.frombuffer(b"".join(texts), np.uint8), offsets_of(list(map(len, texts)))
         starts = document_starts(data, units, firsts[:-1].tolist())
         if len(starts):
@@ -105,7 +105,7 @@ def _ranges(file: File, options: SourceOptions) -> Iterator[Text]:
     size, step = file.size or 0, _BATCHES_IN_A_PART * options.batch_bytes
     cuts = [(0, False)]
     with decompressed(file) as stream:
-        unit = _unit(Window(stream, file.path, options, stop=min(size, SAMPLE_BYTES + 3)), options)
+        unit = _unit(Buffer(stream, file.path, options, stop=min(size, SAMPLE_BYTES + 3)), options)
         for place in range(step, size - step // 2, step):
             stream.seek(place)
             nearby = stream.read(min(options.batch_bytes, 2 * LONG_RUN))
@@ -123,5 +123,5 @@ def _cut(data: bytes, starts: Array, options: SourceOptions) -> int:
     return inner_cut(data) if options.divisible else 0
 
 
-def _unit(window: Window, options: SourceOptions) -> str:
-    return options.unit or natural_unit(window.fill(SAMPLE_BYTES))
+def _unit(buffer: Buffer, options: SourceOptions) -> str:
+    return options.unit or natural_unit(buffer.fill(SAMPLE_BYTES))

@@ -21,7 +21,7 @@ from wordkin.text.sources.columns import SAMPLE_ROWS, text_column
 from wordkin.text.sources.cutting import groups
 from wordkin.text.sources.marks import count_lines
 from wordkin.text.sources.options import SourceOptions
-from wordkin.text.sources.streams import HEAD_BYTES, Window
+from wordkin.text.sources.streams import HEAD_BYTES, Buffer
 
 _SAMPLE_BYTES = 1 << 20
 _ARROW_TYPES = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
@@ -38,23 +38,23 @@ def read_records(records: Iterable[Any], options: SourceOptions, table: str) -> 
             yield record_rows(some, column, options.keep_metadata)
 
 
-def read_json(window: Window, options: SourceOptions) -> Iterator[Rows]:
+def read_json(buffer: Buffer, options: SourceOptions) -> Iterator[Rows]:
     """The rows of a file that has a record on each line, one list of them, or a single one."""
-    path = window.origin.path
-    if re.match(rb"\s*(\[|\{\s*[\r\n])", window.fill(HEAD_BYTES)):
-        text = "".join(decoded(lines, origin) for origin, lines in window.lines())
-        whole = _loaded(text, window.origin, 1)
+    path = buffer.origin.path
+    if re.match(rb"\s*(\[|\{\s*[\r\n])", buffer.fill(HEAD_BYTES)):
+        text = "".join(decoded(lines, origin) for origin, lines in buffer.lines())
+        whole = _loaded(text, buffer.origin, 1)
         yield from read_records(whole if isinstance(whole, list) else [whole], options, path)
         return
     size = _SAMPLE_BYTES
-    while len(top := window.fill(size)) == size and len(top.strip().splitlines()) < 2:
+    while len(top := buffer.fill(size)) == size and len(top.strip().splitlines()) < 2:
         size *= 2
-    top = top if len(top) < size else top[: window.last_line_end(size)]
-    if not (sample := _fields(list(islice(_parsed(top, window.origin, 1), SAMPLE_ROWS)))):
+    top = top if len(top) < size else top[: buffer.last_line_end(size)]
+    if not (sample := _fields(list(islice(_parsed(top, buffer.origin, 1), SAMPLE_ROWS)))):
         return
     column, line = text_column(sample, options.column, path), 1
     schema = _schema(sample if options.keep_metadata else {}, column)
-    for origin, lines in window.lines():
+    for origin, lines in buffer.lines():
         if schema is not None and (table := _quickly(lines, schema, options)) is not None:
             yield rows_of(table, column)
         else:

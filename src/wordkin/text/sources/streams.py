@@ -53,7 +53,7 @@ class File(NamedTuple):
         return self.stamp[0] if self.stamp and not self.compressed else None
 
 
-class Window:
+class Buffer:
     """The part of a stream that has been read and not yet used, as UTF-8 with no BOM."""
 
     def __init__(

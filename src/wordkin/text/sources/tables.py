@@ -17,7 +17,7 @@ from wordkin.text.sources.columns import SAMPLE_ROWS, distinct_names, text_colum
 from wordkin.text.sources.delimited import read_delimited
 from wordkin.text.sources.options import SourceOptions
 from wordkin.text.sources.records import read_json, read_records
-from wordkin.text.sources.streams import File, Window, damaged, decompressed
+from wordkin.text.sources.streams import Buffer, File, damaged, decompressed
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ class TableFile:
 
                 yield from read_workbook(stream, path, options)
             elif format == "jsonl":
-                yield from read_json(Window(stream, path, options), options)
+                yield from read_json(Buffer(stream, path, options), options)
             else:
-                yield from read_delimited(Window(stream, path, options), options, format == "tsv")
+                yield from read_delimited(Buffer(stream, path, options), options, format == "tsv")
 
 
 @dataclass(frozen=True)
