@@ -113,7 +113,7 @@ def test_kwic_shows_an_empty_cell_as_a_dash(cli, tmp_path):
 
 @pytest.mark.parametrize("command", ["collocates", "kwic", "why", "stability"])
 def test_a_window_may_be_the_whole_document(cli, table, command):
-    near = ["--near", "fish"] * (command == "kwic")
+    near = ["--near", "muddy"] * (command == "kwic")
     runs = [
         cli(command, table, *COMMANDS[command], *near, "--window", size, "--json").out
         for size in ("document", 1)
