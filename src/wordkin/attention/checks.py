@@ -30,8 +30,15 @@ def as_floats(name: str, value: ArrayLike, axes: str, *, most: float = math.inf)
     named = sum(axis != "..." for axis in axes.split(", "))
     if array.ndim < named or (array.ndim > named and "..." not in axes) or not array.size:
         raise WordkinError(f"{name} must have shape ({axes}) and not be empty; got {array.shape}.")
-    if not (good := np.abs(array) < most).all():
+    if not is_shorter(array, most) and not (good := np.abs(array) < most).all():
         place = tuple(np.argwhere(~good)[0].tolist())
         rule = "finite" if most == math.inf else f"finite and smaller than {most:g}"
         raise WordkinError(f"{name} holds {array[place]} at {place}; every entry must be {rule}.")
     return array
+
+
+def is_shorter(array: Floats, length: float) -> bool:
+    """Whether all entries together are below a length: one pass that clears nearly any array."""
+    rows = np.atleast_1d(array)
+    with np.errstate(all="ignore"):
+        return math.sqrt(np.einsum("...i,...i->...", rows, rows).sum()) < length

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordkin.attention.checks import as_array, as_floats
+from wordkin.attention.checks import as_array, as_floats, is_shorter
 from wordkin.runtime.arrays import Array, Floats, slices
 from wordkin.runtime.checks import check_dense, check_number
 from wordkin.runtime.errors import WordkinError
@@ -85,7 +85,8 @@ def _attend(
     except ValueError as error:
         raise WordkinError(
             f"The batch axes of the queries {queries.shape[:-2]}, keys {keys.shape[:-2]} and "
-            f"values {values.shape[:-2]} must be equal or 1."
+            f"values {values.shape[:-2]} must be equal or 1. For the same queries in every "
+            "set, give query[None]."
         ) from error
     shape = (*batch, queries.shape[-2], keys.shape[-2])
     check_dense("The weights", shape, "Attend with fewer queries at a time.")
@@ -93,23 +94,22 @@ def _attend(
         bias = None if bias is None else np.broadcast_to(bias, shape)
     except ValueError as error:
         raise WordkinError(
-            f"The mask does not fit the weights: it needs one entry for each of the {shape[-1]} "
-            "keys, and its other axes must match those of the queries."
+            f"The mask does not fit the weights {shape}: it needs one entry for each of the "
+            f"{shape[-1]} keys, and its other axes must match those of the queries."
         ) from error
     # Powers of two are set aside until the top score has been subtracted, so that even a score
     # past the largest float gives the right weights.
     mantissa, exponent = math.frexp(check_number("scale", scale))
-    query_excess, key_excess = _excess(queries, (-1,)), _excess(keys, (-2, -1))
-    queries, keys = queries * np.ldexp(mantissa, -query_excess), keys * np.ldexp(1.0, -key_excess)
-    queries, keys, values, powers = (
-        np.broadcast_to(array, batch + array.shape[-2:])
-        for array in (queries, keys, values, exponent + query_excess + key_excess)
+    (queries, query_excess), (keys, key_excess) = _safe(queries, (-1,)), _safe(keys, (-2, -1))
+    powers = np.broadcast_to(np.int32(exponent + query_excess + key_excess), (*shape[:-1], 1))
+    queries, keys, values = (
+        np.broadcast_to(array, batch + array.shape[-2:]) for array in (queries, keys, values)
     )
     result = Attention(np.empty((*shape[:-1], values.shape[-1])), np.empty(shape))
 
     def fill(tile: tuple[Any, ...]) -> None:
         sets, scores = tile[: len(batch)], result.weights[tile]
-        np.matmul(queries[tile], keys[sets].mT, out=scores)
+        np.matmul(queries[tile] * mantissa, keys[sets].mT, out=scores)
         if bias is not None:
             np.copyto(scores, -np.inf, where=bias[tile] == -np.inf)
         with np.errstate(over="ignore"):
@@ -145,8 +145,12 @@ def _below_top(scores: Floats, axis: int) -> Floats:
     return scores
 
 
-def _excess(array: Floats, axes: tuple[int, ...]) -> Array:
-    return np.maximum(np.frexp(np.abs(array).max(axes, keepdims=True))[1] - _SAFE_EXPONENT, 0)
+def _safe(array: Floats, axes: tuple[int, ...]) -> tuple[Floats, Array | int]:
+    """The array, less any powers of two that could overflow a dot product; and those powers."""
+    if is_shorter(array, 2.0**_SAFE_EXPONENT):
+        return array, 0
+    excess = np.maximum(np.frexp(np.abs(array).max(axes, keepdims=True))[1] - _SAFE_EXPONENT, 0)
+    return np.ldexp(array, -excess), excess
 
 
 def _checked(
