@@ -6,6 +6,7 @@ import zipfile
 
 import keras
 import numpy as np
+import pandas as pd
 import pytest
 from keras import ops
 
@@ -13,6 +14,7 @@ import wordkin
 from wordkin import WordkinError, nn
 from wordkin.nn import matching
 from wordkin.patterns import Patterns
+from wordkin.text.tokenizer import Tokenizer
 
 ALPHABET = nn.Alphabet("abcdefgh")
 numpy = ops.convert_to_numpy
@@ -123,8 +125,8 @@ def test_the_encoder_and_the_embedding_agree(tmp_path):
     vectors = wordkin.Vectors(["oil", "café"], matrix, tokenizer=wordkin.read(["a"]).tokenizer)
     ids = nn.TextEncoder(vectors)(["CAFÉ, gas oil", "oil"])
     assert ids.tolist() == [[3, 1, 2], [2, 0, 0]]
-    assert nn.TextEncoder(vectors)([["oil", "x"], []], length=1).tolist() == [[2], [0]]
-    assert nn.TextEncoder(vectors)(["", "?"]).tolist() == [[0], [0]]
+    assert nn.TextEncoder(vectors)([["oil", "x"], []], length=1).tolist() == [[2], [1]]
+    assert nn.TextEncoder(vectors)(["", "?"]).tolist() == [[1], [1]]
     assert nn.TextEncoder(vectors)(["oil.txt"]).tolist() == [[2, 1]]
     layers = [nn.embedding_from(vectors), keras.layers.GlobalAveragePooling1D()]
     keras.Sequential([keras.Input((3,), dtype="int32"), *layers]).save(tmp_path / "m.keras")
@@ -134,8 +136,22 @@ def test_the_encoder_and_the_embedding_agree(tmp_path):
 
 
 def test_the_encoder_joins_the_phrases_that_training_joined():
-    vectors = wordkin.Vectors(["new", "new_york"], np.eye(2), facts={"phrases": 1})
+    tokenizer = Tokenizer(phrases=[[("new", "york", 0.9), ("york", "is", 0.6)]])
+    vectors = wordkin.Vectors(["new", "new_york"], np.eye(2), tokenizer=tokenizer)
     assert nn.TextEncoder(vectors)(["New York is new"]).tolist() == [[3, 1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        (pd.DataFrame({"text": ["oil"]}), "not a whole table"),
+        (np.array([["oil is a liquid"], ["gas is not one"]]), "looks like a sentence"),
+        ([["oil"], "oil"], "all strings or all lists"),
+    ],
+)
+def test_the_encoder_refuses_what_it_would_misread(texts, message):
+    with pytest.raises(WordkinError, match=message):
+        nn.TextEncoder(wordkin.Vectors(["oil"], [[1.0]]))(texts)
 
 
 def test_an_encoder_asks_for_a_tokenizer_that_was_not_saved():

@@ -65,16 +65,18 @@ def test_a_lost_tokenizer_is_asked_for_and_not_guessed():
     assert split.all()
 
 
-def test_the_phrases_of_training_are_joined_within_documents():
-    words = ["new", "york", "new_york", "york_city", "hong_kong", "new_york_times", "city"]
-    vectors = Vectors(words, np.eye(7), tokenizer=Tokenizer(), facts={"phrases": 4})
-    texts = ["Hong Kong, New", "York", "", "new york city", "The New York Times", "york city"]
-    found = [[words[n] for n in np.flatnonzero(row)] for row in vectors.document_vectors(texts)]
-    assert found == [
-        ["new", "hong_kong"],
-        ["york"],
-        [],
-        ["new_york", "city"],
-        ["new_york_times"],
-        ["york_city"],
-    ]
+@pytest.mark.filterwarnings("ignore::wordkin.WordkinWarning")
+@pytest.mark.parametrize("passes", [1, 2])
+def test_phrases_are_joined_just_as_training_joined_them(passes, tmp_path):
+    random = np.random.default_rng(passes)
+    parts = ["i am", "am sure", "i am sure", "any body else", "body else", *"bcdefghjklmn"]
+    texts = [" ".join(random.choice(parts, random.integers(8))) for _ in range(400)]
+    merged = wordkin.merge_phrases(texts, passes=passes, threshold=0.3)
+    assert {"am_sure", "body_else"} & set(merged.words)
+    wordkin.train(merged, 5, min_count=1).save(tmp_path / "v.wk")
+    vectors = wordkin.load(tmp_path / "v.wk")
+    tokens = [merged.tokens(n) for n in range(len(merged))]
+    expected = Vectors(vectors.words, vectors.matrix).document_vectors(tokens)
+    for source, some in ((texts, ...), (merged, ...), (texts[7:10], slice(7, 10))):
+        found = vectors.document_vectors(source, weighting="flat")
+        np.testing.assert_array_equal(found, expected[some])

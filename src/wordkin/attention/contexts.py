@@ -11,6 +11,7 @@ from wordkin.runtime.checks import check_integer
 from wordkin.runtime.errors import WordkinError, unknown_word
 from wordkin.runtime.executor import Threads
 from wordkin.text.corpus import Corpus
+from wordkin.text.phrases import with_phrases_of
 from wordkin.text.reading import as_corpus
 from wordkin.text.sources import Source
 from wordkin.vectors.documents import frequency_weights, reading_like
@@ -50,6 +51,7 @@ def context_keys(
         )
     with Threads(threads) as pool:
         corpus = as_corpus(source, pool, keep_text=False, **reading_like(vectors, source, reading))
+        corpus = with_phrases_of(vectors.tokenizer, corpus, pool)
         named = [_id_of(word, corpus) for word in choice.named]
         rows = vectors.rows_of(corpus.words)
         weights = (rows >= 0) * frequency_weights(corpus.frequencies)

@@ -12,6 +12,7 @@ from wordkin.patterns.alphabet import Ids, listed_texts, padded
 from wordkin.runtime.checks import check_integer
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
+from wordkin.text.sources.documents import is_token_list
 from wordkin.text.tokenizer import Segmenter
 from wordkin.vectors.documents import token_rows
 from wordkin.vectors.vectors import Vectors
@@ -35,15 +36,23 @@ class TextEncoder:
     def __call__(self, texts: Iterable[str | Sequence[str]], *, length: int | None = None) -> Ids:
         """Ids of shape (texts, length) for strings or for lists of tokens, padded at the end.
 
-        By default the length is the longest text's. A text longer than ``length`` is cut.
+        By default the length is the longest text's. A text longer than ``length`` is cut, and one
+        without words is one unknown word.
         """
         texts = listed_texts(texts)
-        are_strings = any(isinstance(text, str) for text in texts)
-        reading = self._reading | {"format": "text"} if are_strings else {"format": "tokens"}
+        reading = self._reading
+        if any(isinstance(text, str) for text in texts):
+            if not any(map(is_token_list, texts)):
+                reading = reading | {"format": "text"}  # also if they look like file names
+        elif self._vectors.tokenizer.kind == "custom":
+            reading = {"format": "tokens"}  # also if they look like sentences
         with Threads(self._threads) as pool:
             rows, offsets = token_rows(self._vectors, texts, pool, reading)
         rows += FIRST_WORD  # which also turns -1 into UNKNOWN_WORD
-        return padded([rows[a:b] for a, b in pairwise(offsets.tolist())], length, PADDING)
+        ids = padded([rows[a:b] for a, b in pairwise(offsets.tolist())], length, PADDING)
+        # A mean over nothing but padding is NaN, and one such text would spoil a whole fit.
+        ids[ids[:, 0] == PADDING, 0] = UNKNOWN_WORD
+        return ids
 
 
 def embedding_from(vectors: Vectors, *, trainable: bool = False, **kwargs: Any) -> Any:

@@ -82,6 +82,8 @@ Chars = str | Iterable[str] | Alphabet
 
 def listed_texts(texts: Iterable[Any]) -> list[Any]:
     """``texts`` as a list, unless it is one string, which would be read as many letters."""
+    if hasattr(texts, "columns"):
+        raise WordkinError("Give the column of texts, such as frame['text'], not a whole table.")
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise WordkinError(f"Give a list of texts, even for one; got {texts!r:.60}.")
     return list(texts)

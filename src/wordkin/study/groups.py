@@ -78,7 +78,8 @@ def groups_of(corpus: Corpus, by: Labels, bins: Bins = None, period: int | None 
     """Two or more groups, in order: the distinct values of ``by``, or ranges of them."""
     values = column_of(corpus, by, "by")
     if empty := int(values.isna().sum()):
-        warn(f"{empty:,} of {len(values):,} documents have no group and are left out.")
+        missing = by if isinstance(by, str) else "group"
+        warn(f"{empty:,} of {len(values):,} documents have no {missing} and are left out.")
     if bins is None and period is None:
         codes, names = codes_of(values, "by", sort=True)
         groups = Groups(

@@ -1,7 +1,7 @@
 """Joining strong collocations into single tokens, such as new_york, block by block."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from wordkin.text.corpus import Corpus, Extent, TokenBlock
 from wordkin.text.reading import as_corpus
 from wordkin.text.selection import selected
 from wordkin.text.sources import Source
+from wordkin.text.tokenizer import Phrase, Tokenizer
 
 JOINER = "_"
 LEAST_PHRASE_COUNT = 5
@@ -32,7 +33,7 @@ _Stretch = tuple[TokenBlock, Array, Array]
 """A block, with what stands just before it and just after it."""
 
 
-class Phrases(NamedTuple):
+class _Table(NamedTuple):
     keys: Array
     """Sorted: the first word's id in the upper 32 bits, the second's in the lower."""
     scores: Array
@@ -97,20 +98,40 @@ def with_phrases(
     # Normalised PMI, written as the power of the pair's share that chance would give it.
     scores = np.log(shares[first] * shares[second]) / np.log(counts / corpus.n_tokens) - 1
     strong = (scores >= threshold) & (first != second)
-    index = dict(corpus.index)
-    ids = [
-        index.setdefault(f"{corpus.words[one]}{JOINER}{corpus.words[other]}", len(index))
-        for one, other in zip(first[strong].tolist(), second[strong].tolist(), strict=True)
+    phrases = [
+        (corpus.words[one], corpus.words[other], score)
+        for one, other, score in zip(
+            *(a[strong].tolist() for a in (first, second, scores)), strict=True
+        )
     ]
-    if ids:
-        phrases = Phrases(keys[strong], scores[strong], np.array(ids, np.int32))
-        tasks = executor.keep(_join, stretches, phrases)
+    return _joined(corpus, phrases, executor)
+
+
+def with_phrases_of(tokenizer: Tokenizer, corpus: Corpus, executor: Executor) -> Corpus:
+    """``corpus`` with the phrases of another joined just as they were there."""
+    for phrases in tokenizer.phrases[len(corpus.tokenizer.phrases) :]:
+        corpus = _joined(corpus, phrases, executor)
+    return corpus
+
+
+def _joined(corpus: Corpus, phrases: Sequence[Phrase], executor: Executor) -> Corpus:
+    index = dict(corpus.index)
+    present = sorted(
+        (index[one] << 32 | index[other], score, index.setdefault(one + JOINER + other, len(index)))
+        for one, other, score in phrases
+        if one in corpus.index and other in corpus.index
+    )
+    if present:
+        keys, scores, ids = map(np.array, zip(*present, strict=True))
+        stretches = _stretches(corpus, executor)
+        tasks = executor.keep(_join, stretches, _Table(keys, scores, ids.astype(np.int32)))
         blocks, extents = zip(*track(tasks, "Joining phrases", len(stretches)), strict=True)
         joined = replace(corpus, words=list(index), blocks=blocks, extents=extents)
         # Selecting every document counts the words afresh, and drops those that no longer occur.
         corpus = selected(joined, np.arange(len(corpus)), executor)
+    tokenizer = replace(corpus.tokenizer, phrases=[*corpus.tokenizer.phrases, phrases])
     found = sum(JOINER in word for word in corpus.words)
-    return replace(corpus, facts=corpus.facts | {"phrases": found})
+    return replace(corpus, tokenizer=tokenizer, facts=corpus.facts | {"phrases": found})
 
 
 def _stretches(corpus: Corpus, executor: Executor) -> list[tuple[Any, Array, Array]]:
@@ -164,7 +185,7 @@ def _count_pairs(stretch: _Stretch, firsts: Array, seconds: Array) -> tuple[Arra
     return np.unique(_keys(tokens[:-1], tokens[1:])[wanted], return_counts=True)
 
 
-def _join(stretch: _Stretch, phrases: Phrases) -> tuple[TokenBlock, Extent]:
+def _join(stretch: _Stretch, phrases: _Table) -> tuple[TokenBlock, Extent]:
     block, before, after = stretch
     tokens = np.concatenate([before, _with_breaks(block), after])
     keys = _keys(tokens[:-1], tokens[1:])

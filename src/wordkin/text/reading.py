@@ -3,6 +3,7 @@
 import difflib
 import inspect
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -157,7 +158,7 @@ def _read(
     return Corpus(
         words=words,
         frequencies=frequencies,
-        tokenizer=rules,
+        tokenizer=replace(rules, phrases=()),
         blocks=blocks,
         extents=extents,
         originals=ledger.originals,

@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, runtime_checkable
 
 from wordkin.runtime.arrays import Ints
@@ -13,6 +13,8 @@ from wordkin.runtime.errors import WordkinError
 from wordkin.text.batch import Batch
 
 Segmenter = Callable[[str], Iterable[str]]
+Phrase = tuple[str, str, float]
+"""Two words, and how strongly they belong together."""
 
 # Stands among a tokenizer's tokens where a sentence ends. No UTF-8 text can hold it.
 SENTENCE_END = "\ud800"
@@ -61,6 +63,8 @@ class Tokenizer:
     pattern: str | None = None
     sentences: bool = False
     segmenter: Segmenter | None = field(default=None, compare=False, repr=False)
+    phrases: Sequence[Sequence[Phrase]] = field(default=(), compare=False, repr=False)
+    """What each pass of `wordkin.merge_phrases` joined after the text was split."""
 
     def __call__(self, text: str) -> list[str]:
         """The tokens of ``text``."""
@@ -89,9 +93,8 @@ class Tokenizer:
 
     def settings(self) -> dict[str, Any]:
         """What is saved; ``Tokenizer(**settings)`` restores it. A callable is never saved."""
-        saved = asdict(replace(self, segmenter=None))
-        del saved["segmenter"]
-        return saved
+        left_out = ("segmenter",) if self.phrases else ("segmenter", "phrases")
+        return {name: value for name, value in vars(self).items() if name not in left_out}
 
     def describe(self, words: Iterable[str]) -> str:
         """How a corpus with these words was split, for its summary."""

@@ -1,6 +1,5 @@
 """A document's vector: the weighted mean of its words' unit vectors."""
 
-import re
 from collections.abc import Iterable, Mapping
 from io import IOBase
 from typing import TYPE_CHECKING, Any
@@ -12,7 +11,7 @@ from wordkin.runtime.arrays import Array, balanced_slices
 from wordkin.runtime.checks import check_choice, check_dense
 from wordkin.runtime.executor import Threads
 from wordkin.text.corpus import Corpus
-from wordkin.text.phrases import JOINER
+from wordkin.text.phrases import with_phrases_of
 from wordkin.text.reading import TOKENIZER_OPTIONS, as_corpus
 from wordkin.text.sources import Source
 from wordkin.text.sources.documents import is_missing
@@ -70,10 +69,8 @@ def token_rows(
         if not any(_has_words(document, reading) for document in given):
             return np.zeros(0, np.int32), np.zeros(len(source) + 1, np.int64)
     corpus = as_corpus(source, pool, keep_text=False, **reading)
-    words, ids, offsets = corpus.words, corpus.ids, corpus.offsets
-    if vectors.facts.get("phrases"):
-        words, ids, offsets = with_known_phrases(corpus, vectors.words)
-    return vectors.rows_of(words).astype(np.int32).take(ids), offsets
+    corpus = with_phrases_of(vectors.tokenizer, corpus, pool)
+    return vectors.rows_of(corpus.words).astype(np.int32).take(corpus.ids), corpus.offsets
 
 
 def reading_like(
@@ -88,36 +85,6 @@ def reading_like(
 def frequency_weights(counts: Array) -> Array:
     """Smooth inverse frequency: near 1 for a rare word, and near 0 for the commonest."""
     return _HALF_WEIGHT_SHARE / (_HALF_WEIGHT_SHARE + counts / counts.sum())
-
-
-def with_known_phrases(corpus: Corpus, known: list[str]) -> tuple[list[str], Array, Array]:
-    """The corpus's words, ids and offsets, with neighbours joined where that makes a known word.
-
-    Of two phrases that overlap, the one that comes first in ``known`` is joined.
-    """
-    index, phrases = dict(corpus.index), [word for word in known if JOINER in word]
-    joined = np.array([index.setdefault(phrase, len(index)) for phrase in phrases], np.int64)
-    none = len(phrases)
-    rank_of = {-1: none}
-    for rank, phrase in enumerate(phrases):
-        for cut in re.finditer(JOINER, phrase):
-            first, second = index.get(phrase[: cut.start()]), index.get(phrase[cut.end() :])
-            if first is not None and second is not None:
-                rank_of[first << 32 | second] = rank
-    keys, ranks = np.array(sorted(rank_of.items())).T
-    ids, offsets, breaks = corpus.ids.astype(np.int64), corpus.offsets, corpus.breaks
-    while True:
-        pairs = ids[:-1] << 32 | ids[1:]
-        places = np.searchsorted(keys, pairs, "right") - 1
-        # Entry i is for token i and the one before it.
-        rank = np.r_[none, np.where(keys[places] == pairs, ranks[places], none), none]
-        rank[breaks] = none
-        gone = 1 + np.flatnonzero((rank[1:-1] < rank[:-2]) & (rank[1:-1] <= rank[2:]))
-        if not len(gone):
-            return list(index), ids, offsets
-        ids[gone - 1] = joined[rank[gone]]
-        ids = np.delete(ids, gone)
-        offsets, breaks = (edges - np.searchsorted(gone, edges) for edges in (offsets, breaks))
 
 
 def _weights(vectors: "Vectors", weighting: str) -> Array:

@@ -14,8 +14,8 @@ from wordkin.patterns.ngrams import word_ngrams
 from wordkin.runtime.arrays import Array, unit_rows
 from wordkin.runtime.errors import UnknownWordError, WordkinError
 from wordkin.runtime.executor import Threads
+from wordkin.text.phrases import with_phrases_of
 from wordkin.text.reading import read
-from wordkin.vectors.documents import with_known_phrases
 from wordkin.vectors.subwords import skill_of, weigh_spelling
 from wordkin.vectors.weighting import kept_shares
 
@@ -100,10 +100,11 @@ def from_examples(vectors: "Vectors", word: str, examples: Examples) -> Array:
 def _tokens(vectors: "Vectors", example: object) -> list[str]:
     if isinstance(example, str):
         tokens = vectors.tokenizer(example)
-        if not tokens or not vectors.facts.get("phrases"):
+        if not tokens or not vectors.tokenizer.phrases:
             return tokens
-        words, ids, _ = with_known_phrases(read([tokens], format="tokens"), vectors.words)
-        return [words[word] for word in ids.tolist()]
+        with Threads(1) as pool:
+            corpus = read([tokens], format="tokens")
+            return with_phrases_of(vectors.tokenizer, corpus, pool).tokens(0)
     if isinstance(example, list | tuple) and all(isinstance(token, str) for token in example):
         return list(example)
     raise WordkinError(f"An example must be a string or a list of tokens; got {example!r:.60}.")
