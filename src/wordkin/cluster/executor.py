@@ -13,6 +13,7 @@ from contextlib import ExitStack
 from itertools import count, cycle
 from typing import Any, Self, TypeVar
 
+from wordkin.cluster.allocator import reusing_memory
 from wordkin.cluster.connection import (
     blaming_the_connection,
     check_files,
@@ -25,10 +26,13 @@ from wordkin.cluster.parcels import (
     Slot,
     block_of,
     field_of,
+    in_order,
+    joined,
     notes_of,
     run_parcel,
     unchanged,
 )
+from wordkin.runtime.arrays import slices
 from wordkin.runtime.blocks import Held, resolved
 from wordkin.runtime.errors import WordkinError, needs_extra
 from wordkin.runtime.memory import Memory, memory_budget
@@ -42,6 +46,8 @@ R = TypeVar("R")
 _PATIENCE_SECONDS = 2
 # For so few tasks, a copy of the shared arguments in each is quicker than a relay by a worker.
 _FEW_COPIES = 4
+# A Dask task costs milliseconds, as much as a small block does, so several blocks share one.
+_TASKS_A_THREAD, _MOST_TOGETHER = 3, 6
 
 
 class Cluster:
@@ -59,6 +65,7 @@ class Cluster:
             )
             workers = workers_of(self._client)
             check_versions(self._client)
+            opened.enter_context(reusing_memory(self._client))
             limits = [w["memory_limit"] for w in workers.values() if w["memory_limit"]]
             self.budget = memory_budget(memory, among=limits)
             self._opened = opened.pop_all()
@@ -75,28 +82,27 @@ class Cluster:
 
     def map(self, task: Callable[..., R], items: Iterable[Any], *shared: Any) -> Iterator[R]:
         """``task(item, *shared)`` for each item, in order."""
-        # Such tasks are short, so all that belong on one worker's thread travel as one.
-        items = list(items)
-        lanes: dict[tuple[str | None, int], list[int]] = defaultdict(list)
-        turns: dict[str | None, Iterator[int]] = defaultdict(count)
-        for place, holder in enumerate(self._holders([_Call(item) for item in items])):
-            threads = self._threads_of.get(holder, self.threads)
-            lanes[holder, next(turns[holder]) % threads].append(place)
-        job = self._job(task, shared, None, copies=len(lanes))
-        futures = [
-            self._submit(job, _Call([items[place] for place in places]), holder)
-            for (holder, _), places in lanes.items()
-        ]
-        results: dict[int, R] = {}
-        for places, future in zip(lanes.values(), futures, strict=True):
-            results.update(zip(places, self._result(future), strict=True))
-        return (results.pop(place) for place in range(len(items)))
+        places, futures = self._lanes(task, items, shared)
+        return in_order(places, list(map(self._result, futures)))
+
+    def keep_joined(
+        self,
+        join: Callable[[Iterable[R]], B],
+        task: Callable[..., R],
+        items: Iterable[Any],
+        *shared: Any,
+    ) -> Held[B]:
+        """The one block that ``join`` makes of `map`'s results, which never reach the client."""
+        places, futures = self._lanes(task, items, shared)
+        return _Remote(self, self._send(joined, Parcel((join, places)), futures), 0)
 
     def keep(
         self, task: Callable[..., tuple[B, R]], items: Iterable[Any], *shared: Any
     ) -> Iterator[tuple[Held[B], R]]:
         """`map` for tasks that return a block, which stays on its worker, and a note about it."""
-        return self._keep(self._job(task, shared, None), items)
+        listed = list(items)
+        together = min(max(len(listed) // (_TASKS_A_THREAD * self.threads), 1), _MOST_TOGETHER)
+        return self._keep(self._job(task, shared, None), listed, together)
 
     def keep_from(
         self,
@@ -110,24 +116,62 @@ class Cluster:
         if not files:
             return self.keep(task, (item for part in parts for item in expand(part)), *shared)
         check_files(self._client, files)
-        return self._keep(self._job(task, shared, expand), parts)
+        return self._keep(self._job(task, shared, expand), list(parts), 1)
 
-    def _keep(self, job: list[Any], items: Iterable[Any]) -> Iterator[tuple[Held[Any], Any]]:
-        calls = [_Call([item]) for item in items]
+    def _lanes(
+        self, task: Callable[..., Any], items: Iterable[Any], shared: Any
+    ) -> tuple[list[list[int]], list[Future]]:
+        """Start short tasks, all of one worker's thread as one: their places, and their results."""
+        items = list(items)
+        lanes: dict[tuple[str | None, int], list[int]] = defaultdict(list)
+        turns: dict[str | None, Iterator[int]] = defaultdict(count)
+        for place, holder in enumerate(self._holders([_Call(item) for item in items])):
+            threads = self._threads_of.get(holder, self.threads)
+            lanes[holder, next(turns[holder]) % threads].append(place)
+        job = self._job(task, shared, None, copies=len(lanes))
+        return list(lanes.values()), [
+            self._submit(job, _Call([items[place] for place in places]), holder)
+            for (holder, _), places in lanes.items()
+        ]
+
+    def _keep(
+        self, job: list[Any], items: list[Any], together: int
+    ) -> Iterator[tuple[Held[Any], Any]]:
+        """Run up to so many items in one task. Only an item that runs alone may expand."""
+        assigned: dict[str, list[int]] = defaultdict(list)
+        for place, worker in enumerate(self._workers_for(items)):
+            assigned[worker].append(place)
+        groups = sorted(
+            (own[some], worker)
+            for worker, own in assigned.items()
+            for some in slices(len(own), together)
+        )
+        made = [self._submit(job, _Call([items[n] for n in own]), worker) for own, worker in groups]
+        items.clear()
+        notes = [self._client.submit(notes_of, future, pure=False) for future in made]
+        ready: dict[int, list[tuple[Held[Any], Any]]] = {}
+        turn = 0
+        for (own, _), future in zip(groups, made, strict=True):
+            kept: list[tuple[Held[Any], Any]] = [
+                (_Remote(self, future, n), note)
+                for n, note in enumerate(self._result(notes.pop(0)))
+            ]
+            ready.update(zip(own, [[one] for one in kept] if own[1:] else [kept], strict=True))
+            while turn in ready:
+                yield from ready.pop(turn)
+                turn += 1
+
+    def _workers_for(self, items: list[Any]) -> list[str]:
         # A task with a block of its own goes to that block. Any other takes its turn, or all
         # would follow what they share to one worker, and later steps with them.
+        calls = [_Call(item) for item in items]
         firsts = [(call.futures[0].key, call.places[0]) if call.futures else None for call in calls]
         uses = Counter(firsts)
         turns = cycle([worker for worker, n in self._threads_of.items() for _ in range(n)])
-        made = [
-            self._submit(job, call, holder if holder and uses[first] == 1 else next(turns))
-            for call, first, holder in zip(calls, firsts, self._holders(calls), strict=True)
+        return [
+            holder if holder and uses[first] == 1 else next(turns)
+            for first, holder in zip(firsts, self._holders(calls), strict=True)
         ]
-        del calls
-        notes = [self._client.submit(notes_of, future, pure=False) for future in made]
-        for future in made:
-            for place, note in enumerate(self._result(notes.pop(0))):
-                yield _Remote(self, future, place), note
 
     def _holders(self, calls: list["_Call"]) -> list[str | None]:
         """For each call, a worker that holds its first remote block."""

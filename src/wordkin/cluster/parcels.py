@@ -3,8 +3,9 @@
 A task's result on a worker is a list of (block, note) pairs, one for each of its items.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypeVar
 
 from wordkin.runtime.blocks import Held, resolved
@@ -48,6 +49,17 @@ def run_parcel(items: Parcel, blocks: list[Any], job: Parcel, job_blocks: list[A
     if expand is not None:
         opened = (item for part in opened for item in expand(part))
     return [task(item, *shared) for item in opened]
+
+
+def in_order(places: list[list[int]], lanes: list[list[R]]) -> Iterator[R]:
+    """The results of some lanes, each of which ran the items at its ``places``."""
+    results = dict(zip(chain(*places), chain(*lanes), strict=True))
+    return (results.pop(place) for place in range(len(results)))
+
+
+def joined(how: Parcel, lanes: list[list[Any]]) -> list[tuple[Any, None]]:
+    join, places = how.open([])
+    return [(join(in_order(places, lanes)), None)]
 
 
 def unchanged(parcel: Parcel) -> Parcel:

@@ -13,7 +13,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from wordkin.runtime.blocks import Held, Store, resolved
+from wordkin.runtime.blocks import Held, InMemory, Store, resolved
 from wordkin.runtime.checks import check_integer
 from wordkin.runtime.memory import Budget, Memory, memory_budget
 
@@ -42,6 +42,15 @@ class Executor(Protocol):
         self, task: Callable[..., tuple[B, R]], items: Iterable[Any], *shared: Any
     ) -> Iterator[tuple[Held[B], R]]:
         """`map` for tasks that return a block, which is kept, and a small note about it."""
+
+    def keep_joined(
+        self,
+        join: Callable[[Iterable[R]], B],
+        task: Callable[..., R],
+        items: Iterable[Any],
+        *shared: Any,
+    ) -> Held[B]:
+        """The one block that ``join`` makes of `map`'s results, which stay where they are made."""
 
     def keep_from(
         self,
@@ -132,6 +141,16 @@ class Threads:
             return store.hold(block), note
 
         return self.map(make, items, *shared)
+
+    def keep_joined(
+        self,
+        join: Callable[[Iterable[R]], B],
+        task: Callable[..., R],
+        items: Iterable[Any],
+        *shared: Any,
+    ) -> Held[B]:
+        """The one block that ``join`` makes of `map`'s results, which stay where they are made."""
+        return InMemory(join(self.map(task, items, *shared)))
 
     def keep_from(
         self,

@@ -1,8 +1,8 @@
 """A matrix as the solver sees it: something that multiplies blocks of vectors."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from wordkin.counts.rows import RowBlock
 from wordkin.runtime.arrays import Array, balanced_slices, offsets_of, slices
 from wordkin.runtime.blocks import Held, InMemory
 from wordkin.runtime.executor import Executor, Threads
-from wordkin.runtime.primitives import LANES
 from wordkin.vectors.solver.panels import Panel, make_panel, multiply, packed
 from wordkin.vectors.solver.sheets import Operand, aligned
 
@@ -75,9 +74,6 @@ class SparseOperator:
         self.shape = terms[0].shape[0], firsts.pop()
         self.cells = sum(term.cells for term in terms)
         self._executor = executor
-        self._between: Array = np.empty(
-            0
-        )  # Aᵀ sheet; fresh pages for each would cost as much again
         self._by_columns: list[_Task] = []
         self._by_rows: list[_Task] = []
         for first, term in zip(firsts, terms, strict=True):
@@ -87,6 +83,7 @@ class SparseOperator:
             # Rare words' rows are the slowest, so they start first.
             self._by_rows += [(rows, [(first, panels)]) for rows, panels in term.by_rows[::-1]]
         self._by_columns.reverse()
+        self._stack = _Stack([rows for rows, _ in self._by_columns])
 
         divisions = [[band.rows for band in term.by_rows] for term in terms]
         self._overlapping = any(division != divisions[0] for division in divisions)
@@ -98,16 +95,18 @@ class SparseOperator:
             ]
 
     def transposed_times(self, sheet: Array, rough: bool = False) -> Array:
-        result = np.empty((self.shape[1], LANES), sheet.dtype)
-        return self._inner(packed(sheet) if rough else sheet, result)
+        rows, shares = zip(*self._by_columns, strict=True)
+        operand = Operand(packed(sheet) if rough else sheet)
+        return _Stack(rows)(self._executor.map(multiply, list(shares), operand, False)).sheet
 
     def gram_times(self, sheet: Array, rough: bool = False) -> Array:
-        given = packed(sheet) if rough else sheet
-        if self._between.shape[1:] != given.shape[1:] or self._between.dtype != given.dtype:
-            self._between = aligned((self.shape[1], given.shape[1]), given.dtype)
-        inner = self._inner(given, self._between)
+        operand, tasks = Operand(packed(sheet) if rough else sheet), self._by_columns
+        inner = self._executor.keep_joined(
+            self._stack, multiply, [shares for _, shares in tasks], operand, rough
+        )
+        parts = self._executor.map(multiply, [shares for _, shares in self._by_rows], inner, False)
         result = np.zeros_like(sheet) if self._overlapping else np.empty_like(sheet)
-        for rows, part in self._products(self._by_rows, inner, pack=False):
+        for (rows, _), part in zip(self._by_rows, parts, strict=True):
             result[rows] = result[rows] + part if self._overlapping else part
         return result
 
@@ -120,16 +119,23 @@ class SparseOperator:
                     panel.get().add_to(dense[rows, first:])
         return dense
 
-    def _inner(self, sheet: Array, result: Array) -> Array:
-        for rows, part in self._products(self._by_columns, sheet, pack=result.dtype == np.uint32):
-            result[rows] = part
-        return result
 
-    def _products(
-        self, tasks: Sequence[_Task], sheet: Array, pack: bool
-    ) -> Iterator[tuple[slice, Array]]:
-        parts = self._executor.map(multiply, [shares for _, shares in tasks], Operand(sheet), pack)
-        return zip([rows for rows, _ in tasks], parts, strict=True)
+class _Stack:
+    """Joins the parts of a product. It fills the same array again, as fresh pages are slow."""
+
+    def __init__(self, rows: Sequence[slice]) -> None:
+        self._rows, self._height = rows, max(own.stop for own in rows)
+        self._sheet: Array = np.empty(0)
+
+    def __call__(self, parts: Iterable[Array]) -> Operand:
+        for rows, part in zip(self._rows, parts, strict=True):
+            if (self._sheet.shape[1:], self._sheet.dtype) != (part.shape[1:], part.dtype):
+                self._sheet = aligned((self._height, part.shape[1]), part.dtype)
+            self._sheet[rows] = part
+        return Operand(self._sheet)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Stack, (self._rows,)
 
 
 @dataclass(frozen=True)
