@@ -125,7 +125,7 @@ def train_steps(kind: str):
 
     from wordkin import nn
 
-    batch, length, chars, neurons, width, steps = 64, 128, 64, 500, 8, 9
+    batch, length, chars, neurons, width, steps = 64, 128, 64, 500, 8, 60
     rng = np.random.default_rng(0)
     inputs = rng.integers(chars, size=(steps * batch, length), dtype=np.int32)
     labels = rng.integers(2, size=len(inputs))
