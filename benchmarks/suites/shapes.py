@@ -3,14 +3,16 @@
 import math
 import string
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 import numpy as np
 
 from benchmarks import peers
 from benchmarks.data import Data
-from benchmarks.harness import THREADS, clock, measure
+from benchmarks.harness import THREADS, clock, measure, separately
 
 USUAL = {"min_count": 5, "threads": THREADS}
 BASKET = 12
@@ -65,10 +67,10 @@ def compare(data: Data, job: str, shapes: dict[str, Any], peer: Any, peer_name: 
     small = data.tokenised("wiki-2m")
     print(f"\n### `{job}` from a file, by shape, beside {peer_name}\n")
     print("| | Words | Seconds | Peak MB | Peer's seconds | Speed |\n|---|--:|--:|--:|--:|--:|")
-    for name, (reshape, own) in shapes.items():
-        path, options = reshaped(data, name, reshape), USUAL | own
+    cases = [(reshaped(data, name, make), USUAL | own) for name, (make, own) in shapes.items()]
+    times = separately(peer_times, peer, cases, small) if data.peers else [math.nan] * len(cases)
+    for name, (path, options), theirs in zip(shapes, cases, times, strict=True):
         seconds, peak, quality = measure(run, job, path, options, small)
-        theirs = measure(peer, path, options, small).seconds if data.peers else math.nan
         cells = f"{quality['words']:,} | {seconds:.3g} | {peak:,.0f} | {theirs:.3g}"
         print(f"| {name} | {cells} | {theirs / seconds:.3g}x |", flush=True)
 
@@ -93,24 +95,26 @@ def run(job: str, path: Path, options: dict[str, Any], small: Path) -> dict[str,
     return {"words": len(result)}
 
 
-def count_by_peer(path: Path, options: dict[str, Any], small: Path) -> None:
+def peer_times(peer: Any, cases: list[tuple[Path, dict[str, Any]]], small: Path) -> list[float]:
+    """All in one process, after a run that lets the peer compile."""
+    runs = [partial(peer, spaced(path), options) for path, options in [(small, USUAL), *cases]]
+    return [timeit(one, number=1) for one in runs][1:]
+
+
+def count_by_peer(path: Path, options: dict[str, Any]) -> Any:
     from sklearn.feature_extraction.text import CountVectorizer
 
     window, least = options.get("window", 5), options["min_count"]
-    peers.window_counts(small.read_text("utf-8").splitlines()[:1000])
-    lines = spaced(path).read_text("utf-8").splitlines()
-    with clock():
-        if window is None:
-            bags = CountVectorizer(analyzer=str.split, min_df=least).fit_transform(lines)
-            bags.T @ bags
-        else:
-            peers.window_counts(lines, window, least, options["threads"])
+    lines = path.read_text("utf-8").splitlines()
+    if window is not None:
+        return peers.window_counts(lines, window, least, options["threads"])
+    bags = CountVectorizer(analyzer=str.split, min_df=least).fit_transform(lines)
+    return bags.T @ bags
 
 
-def train_by_peer(path: Path, options: dict[str, Any], small: Path) -> None:
-    window, text = options.get("window", 5) or BASKET, spaced(path)
-    with clock():
-        peers.cbow(text, options.get("dim", 300), options["min_count"], window, options["threads"])
+def train_by_peer(path: Path, options: dict[str, Any]) -> Any:
+    window, dim = options.get("window", 5) or BASKET, options.get("dim", 300)
+    return peers.cbow(path, dim, options["min_count"], window, options["threads"])
 
 
 def spaced(path: Path) -> Path:
