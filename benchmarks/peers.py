@@ -1,5 +1,6 @@
 """The calls of other libraries that several suites make."""
 
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +10,13 @@ from scipy import sparse
 from benchmarks.harness import THREADS
 
 
-def window_counts(lines: list[str], window: int = 5, least: int = 5, threads: int = THREADS) -> Any:
-    from vectorizers import TokenCooccurrenceVectorizer
+def pair_counts(path: Path, window: int, least: int) -> Any:
+    import hyperhyper
 
-    return TokenCooccurrenceVectorizer(
-        window_radii=window,
-        min_occurrences=least,
-        window_orientations="after",
-        normalize_windows=False,
-        n_threads=threads,
-        coo_initial_memory="2 GiB",
-    ).fit_transform([line.split() for line in lines])
+    corpus = hyperhyper.Corpus.from_file(path, preproc_func=_split, no_below=least, keep_n=10**7)
+    with tempfile.TemporaryDirectory() as folder:
+        bunch = hyperhyper.Bunch(Path(folder) / "bunch", corpus)
+        return hyperhyper.count_pairs(bunch.corpus, window, dynamic_window=None, subsample=None)
 
 
 def ppmi(counts: sparse.csr_array) -> sparse.csr_array:
@@ -51,3 +48,7 @@ def loaded(path: Path) -> Any:
     from gensim.models import KeyedVectors
 
     return KeyedVectors.load_word2vec_format(path, binary=path.suffix == ".bin")
+
+
+def _split(lines: list[str]) -> list[list[str]]:
+    return [line.split() for line in lines]

@@ -72,10 +72,23 @@ def count_by_wordkin(path: Path, small: Path) -> dict[str, Any]:
 
 
 def count_by_vectorizers(path: Path, small: Path) -> dict[str, Any]:
-    peers.window_counts(small.read_text("utf-8").splitlines()[:1000])
+    vectorised(small.read_text("utf-8").splitlines()[:1000])
     with clock():
-        matrix = peers.window_counts(path.read_text("utf-8").splitlines())
+        matrix = vectorised(path.read_text("utf-8").splitlines())
     return {"words": matrix.shape[0], "cells": matrix.nnz}
+
+
+def vectorised(lines: list[str]) -> Any:
+    from vectorizers import TokenCooccurrenceVectorizer
+
+    return TokenCooccurrenceVectorizer(
+        window_radii=5,
+        min_occurrences=5,
+        window_orientations="after",
+        normalize_windows=False,
+        n_threads=THREADS,
+        coo_initial_memory="2 GiB",
+    ).fit_transform([line.split() for line in lines])
 
 
 def save_ppmi(corpus: Path, to: Path) -> None:

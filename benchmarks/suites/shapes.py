@@ -56,7 +56,7 @@ DIMENSIONS = {"2 dimensions": (None, {"dim": 2}), "1,000 dimensions": (None, {"d
 
 
 def counting(data: Data) -> None:
-    compare(data, "count", SHAPES, count_by_peer, "`vectorizers`, or SciPy's DᵀD for baskets")
+    compare(data, "count", SHAPES, count_by_peer, "`hyperhyper`, or SciPy's DᵀD for baskets")
 
 
 def training(data: Data) -> None:
@@ -96,7 +96,7 @@ def run(job: str, path: Path, options: dict[str, Any], small: Path) -> dict[str,
 
 
 def peer_times(peer: Any, cases: list[tuple[Path, dict[str, Any]]], small: Path) -> list[float]:
-    """All in one process, after a run that lets the peer compile."""
+    """All in one process, after a run that loads the peer."""
     runs = [partial(peer, spaced(path), options) for path, options in [(small, USUAL), *cases]]
     return [timeit(one, number=1) for one in runs][1:]
 
@@ -105,9 +105,9 @@ def count_by_peer(path: Path, options: dict[str, Any]) -> Any:
     from sklearn.feature_extraction.text import CountVectorizer
 
     window, least = options.get("window", 5), options["min_count"]
-    lines = path.read_text("utf-8").splitlines()
     if window is not None:
-        return peers.window_counts(lines, window, least, options["threads"])
+        return peers.pair_counts(path, window, least)
+    lines = path.read_text("utf-8").splitlines()
     bags = CountVectorizer(analyzer=str.split, min_df=least).fit_transform(lines)
     return bags.T @ bags
 

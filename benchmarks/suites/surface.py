@@ -1,6 +1,6 @@
 """Every public function and command, on a page, a usual corpus and one ten times as large.
 
-The peers are gensim, hyperhyper, NLTK, scikit-learn, tokenizers, torch and vectorizers.
+The peers are gensim, hyperhyper, NLTK, scikit-learn, tokenizers and torch.
 """
 
 import os

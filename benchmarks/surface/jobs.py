@@ -29,10 +29,7 @@ def _saved(draw: Call) -> Call:
 
 PEERS: dict[str, Call] = {
     "scikit-learn `CountVectorizer`": others.bags,
-    "`vectorizers`": lambda x: peers.window_counts(
-        x.tokenised.read_text("utf-8").splitlines(), least=x.least
-    ),
-    "`hyperhyper`": others.hyperhyper_counts,
+    "`hyperhyper`": lambda x: peers.pair_counts(x.tokenised, 5, x.least),
     "SciPy sum": others.summed,
     "scikit-learn `TruncatedSVD`": lambda x: others.randomised_svd(x.counts.matrix, x.dim),
     "PPMI and `TruncatedSVD`": lambda x: others.randomised_svd(peers.ppmi(x.counts.matrix), x.dim),
@@ -79,9 +76,6 @@ MAKING = {
         lambda x: wk.count(x.text, min_count=x.least).matrix,
         "count {x.text} --min-count {x.least} -o {x.out}.wk",
         "`hyperhyper`",
-    ),
-    "count, tokenised": Job(
-        lambda x: wk.count(x.tokenised, min_count=x.least).matrix, None, "`vectorizers`"
     ),
     "merge": Job(
         lambda x: wk.merge(x.halves), "merge {x.even_file} {x.odd_file} -o {x.out}.wk", "SciPy sum"

@@ -1,8 +1,6 @@
 """The same jobs in other libraries. Where a peer needs tokens, it gets them ready."""
 
-import tempfile
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,18 +13,6 @@ def bags(x: Inputs, **options: Any) -> Any:
     from sklearn.feature_extraction.text import CountVectorizer
 
     return CountVectorizer(**options).fit_transform(x.text.read_text("utf-8").splitlines())
-
-
-def hyperhyper_counts(x: Inputs) -> Any:
-    import hyperhyper
-
-    lines = x.tokenised.read_text("utf-8").splitlines()
-    corpus = hyperhyper.Corpus.from_sents(
-        lines, preproc_func=_split, no_below=x.least, keep_n=10**7
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        bunch = hyperhyper.Bunch(Path(folder) / "bunch", corpus)
-        return hyperhyper.count_pairs(bunch.corpus, 5, dynamic_window=None, subsample=None)
 
 
 def summed(x: Inputs) -> Any:
@@ -166,7 +152,3 @@ def course_matrix(x: Inputs) -> Any:
             for other in words[max(place - 4, 0) : place] + words[place + 1 : place + 5]:
                 matrix[row[word], row[other]] += 1
     return matrix
-
-
-def _split(lines: list[str]) -> list[list[str]]:
-    return [line.split() for line in lines]
