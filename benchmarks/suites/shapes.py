@@ -105,8 +105,8 @@ def count_by_peer(path: Path, options: dict[str, Any]) -> Any:
     from sklearn.feature_extraction.text import CountVectorizer
 
     window, least = options.get("window", 5), options["min_count"]
-    if window is not None:
-        return peers.pair_counts(path, window, least)
+    if window is not None:  # hyperhyper's least count is of documents
+        return peers.pair_counts(path, window, 1 if "one-document" in path.name else least)
     lines = path.read_text("utf-8").splitlines()
     bags = CountVectorizer(analyzer=str.split, min_df=least).fit_transform(lines)
     return bags.T @ bags

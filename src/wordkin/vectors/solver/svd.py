@@ -49,6 +49,8 @@ def truncated_svd(
         )
     if tolerance is not None:
         tolerance = check_number("tolerance", tolerance, least=0, most=1)
+    if not (sparse.issparse(matrix) or fits_lapack(matrix.shape)):
+        matrix = _sparse_if_mostly_zero(matrix)
     seed, scale = check_integer("seed", seed, least=0), _scale_of(matrix)
     matrix = matrix if scale == 1 else matrix / matrix.dtype.type(scale)
 
@@ -86,8 +88,6 @@ def column_signs(u: Array, pool: Threads) -> Array:
 def _iterated_svd(matrix: Any, k: int, tolerance: float | None, seed: int, pool: Threads) -> SVD:
     tall = matrix.shape[0] > matrix.shape[1]  # the basis lives on the shorter side
     operator: Operator
-    if not sparse.issparse(matrix) and np.count_nonzero(matrix) < _MOSTLY_ZERO * matrix.size:
-        matrix = sparse.csr_array(matrix)
     if sparse.issparse(matrix):
         term = term_of(matrix, pool)
         operator = SparseOperator([term.transposed() if tall else term], pool)
@@ -114,6 +114,14 @@ def _iterated_svd(matrix: Any, k: int, tolerance: float | None, seed: int, pool:
         v, s, rotation = np.linalg.svd(v, full_matrices=False)
         u = u @ rotation.T
     return SVD(v, s, u.T) if tall else SVD(u, s, v.T)
+
+
+def _sparse_if_mostly_zero(matrix: Array) -> Any:
+    filled = matrix != 0  # searching flat truth values is many times quicker than SciPy's way
+    if np.count_nonzero(filled) >= _MOSTLY_ZERO * matrix.size:
+        return matrix
+    cells = np.divmod(np.flatnonzero(filled), matrix.shape[1])
+    return sparse.csr_array((matrix[cells], cells), matrix.shape)
 
 
 def _as_floats(matrix: Any) -> Any:
