@@ -168,3 +168,12 @@ def test_products_equal_scipys_across_stripes(monkeypatch, interpreted, rough):
 def test_bad_input_names_its_cause(matrix, k, message):
     with pytest.raises(WordkinError, match=message):
         truncated_svd(matrix, k)
+
+
+def test_a_large_k_that_is_tested_only_every_few_steps_converges():
+    random = np.random.default_rng(0)
+    scales = sparse.diags_array(np.arange(1, 2001) ** -0.3)
+    matrix = scales @ sparse.random_array((2000, 2000), density=0.02, rng=random)
+    exact = np.linalg.eigvalsh((matrix @ matrix.T).toarray())[::-1][:500]
+    _, s, _ = truncated_svd(matrix, 500)
+    assert 0.999 < np.square(s).sum() / exact.sum() < 1.00001

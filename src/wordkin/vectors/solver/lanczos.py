@@ -24,6 +24,8 @@ _ROUGH_TOLERANCE = 1e-4
 _ROUGH_SPREAD = 2e-5
 _WORTH_PACKING = 3_000_000
 _MOST_RESTARTS = 300
+# A test of convergence grows as k³, so for a large k it is made only every few steps.
+_DIMS_FOR_A_STEP = 250
 
 
 class Eigenpairs(NamedTuple):
@@ -103,6 +105,8 @@ def _iterate(
         noise = random.random((operator.shape[0], LANES), np.float32) - 0.5
         basis.append(operator.gram_times(noise.astype(dtype, copy=False), packed))
     history: list[Array] = []
+    stride = max(k // _DIMS_FOR_A_STEP, 1)
+    first_test = max(_least_basis(k, tolerance) - 3 * (stride - 1) * width, k)
     patience = 4 * room // width  # steps after which ``enough`` will do
     with stage("Factorising", _usual_basis(k, tolerance)) as advance:
         for step in range(_MOST_RESTARTS * room // width):
@@ -112,7 +116,7 @@ def _iterate(
                 column = basis.append(image, recent=2 * width // LANES)
                 projected[: len(column), first : first + LANES] = column
             advance(width)
-            if size < _least_basis(k, tolerance):
+            if size < first_test or (room - size) // width % stride:
                 continue
             square = projected[:size, :size]
             history.append(
