@@ -59,3 +59,11 @@ def test_saved_counts_take_new_documents_and_are_pruned_afterwards(tmp_path):
 def test_counts_that_would_not_add_up_are_refused(first, second, message):
     with pytest.raises(WordkinError, match=message):
         wordkin.merge([wordkin.count(["a b a b c"], **options) for options in (first, second)])
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_counts_with_and_without_phrases_do_not_add_up(step):
+    texts = [f"new york w{n}" for n in range(10)]
+    parts = [wordkin.count(texts), wordkin.count(wordkin.merge_phrases(texts))]
+    with pytest.raises(wordkin.WordkinError, match="phrases is"):
+        wordkin.merge(parts[::step])

@@ -77,8 +77,9 @@ def _checked(counts: Iterable[Counts]) -> list[Counts]:
     if not parts or not all(isinstance(part, Counts) for part in parts):
         raise WordkinError("merge takes a list of Counts, from wordkin.count or wordkin.load.")
     settings = [part.settings() | part.tokenizer.settings() for part in parts]
-    for name, value in settings[0].items():
-        if others := [other[name] for other in settings if other[name] != value]:
+    for name in dict.fromkeys(name for own in settings for name in own):
+        value = settings[0].get(name)
+        if others := [other.get(name) for other in settings if other.get(name) != value]:
             raise WordkinError(
                 f"Counts made with different settings do not add up: {name} is {value!r:.40} "
                 f"in one and {others[0]!r:.40} in another. Count them again alike."
