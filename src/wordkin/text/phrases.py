@@ -104,17 +104,19 @@ def with_phrases(
             *(a[strong].tolist() for a in (first, second, scores)), strict=True
         )
     ]
-    return _joined(corpus, phrases, executor)
+    return _joined(corpus, stretches, phrases, executor)
 
 
 def with_phrases_of(tokenizer: Tokenizer, corpus: Corpus, executor: Executor) -> Corpus:
     """``corpus`` with the phrases of another joined just as they were there."""
     for phrases in tokenizer.phrases[len(corpus.tokenizer.phrases) :]:
-        corpus = _joined(corpus, phrases, executor)
+        corpus = _joined(corpus, _stretches(corpus, executor), phrases, executor)
     return corpus
 
 
-def _joined(corpus: Corpus, phrases: Sequence[Phrase], executor: Executor) -> Corpus:
+def _joined(
+    corpus: Corpus, stretches: list[Any], phrases: Sequence[Phrase], executor: Executor
+) -> Corpus:
     index = dict(corpus.index)
     present = sorted(
         (index[one] << 32 | index[other], score, index.setdefault(one + JOINER + other, len(index)))
@@ -123,7 +125,6 @@ def _joined(corpus: Corpus, phrases: Sequence[Phrase], executor: Executor) -> Co
     )
     if present:
         keys, scores, ids = map(np.array, zip(*present, strict=True))
-        stretches = _stretches(corpus, executor)
         tasks = executor.keep(_join, stretches, _Table(keys, scores, ids.astype(np.int32)))
         blocks, extents = zip(*track(tasks, "Joining phrases", len(stretches)), strict=True)
         joined = replace(corpus, words=list(index), blocks=blocks, extents=extents)
