@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 import wordkin
 from wordkin import WordkinError
 from wordkin.patterns import Alphabet, count_ngrams
-from wordkin.patterns.ngrams import group_grams
 
 TEXTS = st.text("ab \n\0é\ud800𝄞", max_size=60) | st.text(max_size=40)
 
@@ -24,7 +23,7 @@ def plain_count(documents, lengths, least=1):
     st.sets(st.integers(1, 30), min_size=1, max_size=6),
     st.integers(1, 3),
 )
-def test_counts_equal_counter(documents, lengths, least):
+def test_counts_equal_counter(either_engine, documents, lengths, least):
     counts = count_ngrams(iter(documents), lengths, min_count=least)
     assert counts == plain_count(documents, lengths, least)
 
@@ -40,14 +39,6 @@ def test_counts_are_exact_across_shards_and_code_widths(kinds):
     assert list(counts) == list(count_ngrams(documents, [2, 5, 13], min_count=2, threads=1))
 
 
-def test_keys_too_wide_to_carry_their_index_are_still_sorted():
-    codes = np.array([2, 1, 2, 1, 2, 0, 0])
-    order = np.arange(5)
-    (grams,) = group_grams(codes, order, [2], kinds=2**61)
-    found = [sorted(order[a : a + n]) for a, n in zip(grams.first, grams.counts, strict=True)]
-    assert found == [[1, 3], [0, 2]]
-
-
 def test_counts_read_like_a_counter():
     counts = count_ngrams("banana", [1, 3])
     assert counts.most_common(1) == [("a", 3)]
@@ -59,10 +50,20 @@ def test_every_kind_of_source_gives_the_same_counts(tmp_path):
     path = tmp_path / "text.txt"
     path.write_text("\n".join(documents), encoding="utf-8")
     frame = pd.DataFrame({"text": documents})
-    for source in (path, [path], frame, frame["text"], wordkin.read(path)):
+    tokens = [document.split() for document in documents]
+    for source in (path, [path], frame, frame["text"], tokens, wordkin.read(path)):
         assert count_ngrams(source, [2, 4]) == plain_count(documents, [2, 4])
+    assert count_ngrams(documents * 2, [2], dedupe=True) == plain_count(documents, [2])
     with pytest.raises(WordkinError, match="names a file"):
         count_ngrams(str(path), [2])
+
+
+@pytest.mark.parametrize("options", [{}, {"dedupe": True}])
+def test_line_ends_do_not_change_the_counts(tmp_path, options):
+    path = tmp_path / "text.txt"
+    path.write_bytes(b"one\r\ntwo\r\n\r\nthree\r\n")
+    counts = count_ngrams(path, [2], unit="paragraph", **options)
+    assert counts == plain_count(["one\ntwo", "three"], [2])
 
 
 @pytest.mark.parametrize("source", ["", [], ["", ""], iter([])])

@@ -11,7 +11,7 @@ from scipy.stats import chisquare
 
 import wordkin
 from wordkin import WordkinError, WordkinWarning
-from wordkin.patterns import Patterns, mine
+from wordkin.patterns import Patterns, cover, mine
 from wordkin.patterns.coded import CodedText
 from wordkin.patterns.sampling import sampled
 from wordkin.runtime.executor import Threads
@@ -38,14 +38,34 @@ def random_words(seed, count):
 
 
 @pytest.mark.filterwarnings("ignore:The text has only")
-@given(DOCUMENTS, st.sets(st.integers(2, 6)))
-def test_each_pattern_of_a_cover_has_the_greatest_gain(either_engine, documents, lengths):
+@given(DOCUMENTS, st.sets(st.integers(2, 6)), st.sampled_from([1, 256]))
+def test_each_pattern_of_a_cover_has_the_greatest_gain(
+    either_engine, monkeypatch, documents, lengths, shortlist
+):
+    monkeypatch.setattr(cover, "_SHORTLIST", shortlist)
     lengths, text = lengths | {1}, "\n".join(documents)
     places = {gram: covered(gram, text) for gram in grams_of(text, lengths) if "\n" not in gram}
     done = set()
     for pattern in mine(documents, 6, lengths=lengths):
         assert len(places[pattern] - done) == max(len(p - done) for p in places.values())
         done |= places.pop(pattern)
+
+
+def test_a_cover_of_long_overlapping_grams_has_the_greatest_gains(either_engine):
+    text = "a" * 150 + random_words(2, 30) + "ab" * 90 + random_words(2, 30)
+    places = {gram: covered(gram, text) for gram in grams_of(text, [57, 120])}
+    done = set()
+    for pattern in mine(text, 8, lengths=[57, 120]):
+        assert len(places[pattern] - done) == max(len(p - done) for p in places.values())
+        done |= places.pop(pattern)
+
+
+def test_a_cover_does_not_depend_on_the_shortlist_or_the_threads(monkeypatch):
+    text = random_words(3, 90_000)
+    expected = mine(text, 300, threads=1)
+    monkeypatch.setattr(cover, "_SHORTLIST", 1)
+    assert mine(text, 300, threads=2) == expected
+    assert mine(text, 20) == expected[:20]
 
 
 def test_cover_beats_the_other_strategies_on_held_out_text():

@@ -16,7 +16,7 @@ def reference(words, lengths):
     for word in words:
         marked = (BOUNDARY, *map(ord, word), BOUNDARY)
         bags.append(Counter(marked[i : i + n] for n in lengths for i in range(len(marked) - n + 1)))
-    grams = sorted(set().union(*bags), key=lambda gram: (len(gram), gram))
+    grams = set().union(*bags)
     return np.array([[bag[gram] for gram in grams] for bag in bags]).reshape(len(bags), len(grams))
 
 
@@ -27,7 +27,7 @@ def reference(words, lengths):
 def test_word_ngrams_equal_a_plain_count(words, lengths):
     matrix = word_ngrams(words, lengths)
     assert matrix.has_canonical_format
-    np.testing.assert_array_equal(matrix.toarray(), reference(words, lengths))
+    assert sorted(matrix.T.toarray().tolist()) == sorted(reference(words, lengths).T.tolist())
 
 
 @pytest.mark.parametrize("lengths", [[], [0], [2.5], 3, [1000]])

@@ -12,7 +12,7 @@ from wordkin.patterns.ngrams import CODE_POINTS, MAX_GRAM_LENGTH, STOP, code_poi
 from wordkin.runtime.arrays import Ints, offsets_of, slices
 from wordkin.runtime.errors import WordkinError
 from wordkin.text.corpus import Corpus
-from wordkin.text.reading import read
+from wordkin.text.reading import read_texts
 from wordkin.text.sources import Source
 
 TextSource = Source | Corpus
@@ -43,9 +43,7 @@ def documents_of(
         first = list(source[:1]) if isinstance(source, Sequence) else []
     if first and isinstance(first[0], str) and not reading:
         return map(checked_text, source)  # type: ignore[arg-type]
-    if not isinstance(source, Corpus):
-        reading = {"tokenizer": "whitespace", **reading}
-    return read(source, threads=threads, **reading).texts()
+    return read_texts(source, threads=threads, **reading)
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,23 +59,20 @@ class CodedText:
     @classmethod
     def of(cls, documents: Iterable[str]) -> Self:
         code_of = np.zeros(CODE_POINTS, np.uint32)
-        characters, sizes, pieces = "", [], []
-
-        def terminated() -> Iterator[str]:
-            for document in documents:
-                sizes.append(len(document) + 1)
-                yield from (document[part] for part in slices(len(document), CHUNK))
-                yield " "  # holds the place of the stop
-
-        for parts in grouped(terminated()):
-            points = code_points("".join(parts))
-            if not (codes := code_of.take(points)).all():
-                new = np.unique(points[codes == 0])
-                code_of[new] = np.arange(len(new)) + len(characters) + 1
-                characters += "".join(map(chr, new.tolist()))
-                codes = code_of.take(points)
-            pieces.append(codes.astype(np.min_scalar_type(len(characters))))
-        offsets = offsets_of(sizes)
+        characters, pieces = "", []
+        sizes: list[int] = []
+        for group in grouped(documents):
+            sizes += map(len, group)
+            joined = " ".join([*group, ""])  # a space holds the place of each stop
+            for part in slices(len(joined), 2 * CHUNK):
+                points = code_points(joined[part])
+                if not (codes := code_of.take(points)).all():
+                    new = np.unique(points[codes == 0])
+                    code_of[new] = np.arange(len(new)) + len(characters) + 1
+                    characters += "".join(map(chr, new.tolist()))
+                    codes = code_of.take(points)
+                pieces.append(codes.astype(np.min_scalar_type(len(characters))))
+        offsets = offsets_of(np.add(sizes, 1))
         if offsets[-1] == len(sizes):
             raise WordkinError("The corpus is empty: it holds no characters. Check the input.")
         codes = np.concatenate([*pieces, np.full(MAX_GRAM_LENGTH, STOP, np.uint8)])

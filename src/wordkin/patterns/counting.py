@@ -1,8 +1,4 @@
-"""Exact counts of character n-grams, for many lengths at once.
-
-Places are dealt into shards by a hash of their first characters, so that all the occurrences of
-a gram meet in one shard, and each shard is sorted on its own. Collisions only share a shard.
-"""
+"""Exact counts of character n-grams, for many lengths at once."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -10,17 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordkin.patterns.coded import CHUNK, CodedText, TextSource, documents_of
-from wordkin.patterns.ngrams import STOP, check_lengths, group_grams, sorted_keys
-from wordkin.runtime.arrays import Array, Ints, concatenated_ranges, offsets_of, slices
+from wordkin.patterns.coded import CodedText, TextSource, documents_of
+from wordkin.patterns.ngrams import check_lengths, group_grams
+from wordkin.patterns.sharding import sharded
+from wordkin.runtime.arrays import Array, Ints, slices
 from wordkin.runtime.checks import check_integer
 from wordkin.runtime.executor import Threads
 from wordkin.runtime.progress import track
-
-_HASH_BITS = 18
-_HASHED_BYTES = 24
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-_MAX_SHARDS = 1024
 
 
 class GramTable(NamedTuple):
@@ -39,9 +31,13 @@ class GramTable(NamedTuple):
         for part in slices(len(self.first), 1024):
             yield from text.strings(self.order[self.first[part]], self.lengths[part])
 
+    def scores(self, by_characters: bool) -> Ints:
+        """How often each gram occurs, or how many characters its occurrences hold."""
+        return self.counts.astype(np.int64) * (self.lengths if by_characters else 1)
+
     def best(self, limit: int, *, by_characters: bool = False) -> "GramTable":
-        """The most frequent grams, or those that hold most characters, in descending order."""
-        scores = self.counts.astype(np.int64) * (self.lengths if by_characters else 1)
+        """The grams with the highest `scores`, in descending order."""
+        scores = self.scores(by_characters)
         cut = len(scores) - limit
         rows = np.flatnonzero(scores >= (np.partition(scores, cut)[cut] if cut > 0 else 0))
         return self.rows(rows[np.argsort(-scores[rows], kind="stable")[:limit]])
@@ -115,24 +111,28 @@ def count_grams(
 
     With ``near``, only grams that start like those at these places are sure to be counted.
     """
-    order, edges = _sharded(text, lengths[0], near, executor)
+    order, edges = sharded(text, lengths[0], near, executor)
+    floor = 0  # the score that a gram must beat, once `limit` others are in hand
 
     def count(shard: tuple[int, int]) -> GramTable:
         start, stop = shard
+        least = max(min_count, floor // (lengths[-1] if by_characters else 1) + 1)
         found = [GramTable(order, order[:0], np.empty(0, np.int16), order[:0])]
         for length, first, counts in group_grams(
-            text.codes, order[start:stop], lengths, kinds=text.kinds, min_count=min_count
+            text.codes, order[start:stop], lengths, kinds=text.kinds, min_count=least
         ):
             sizes = np.full(len(first), length, np.int16)
-            first, counts = (first + start).astype(order.dtype), counts.astype(order.dtype)
-            found.append(GramTable(order, first, sizes, counts))
+            found.append(GramTable(order, first + start, sizes, counts))
         return _joined(found)
 
     tables: list[GramTable] = []
+    held = 0
     for table in track(executor.map(count, pairwise(edges)), "Counting n-grams", len(edges) - 1):
         tables.append(table)
-        if limit is not None and sum(len(held.first) for held in tables) > 4 * limit:
-            tables = [_joined(tables).best(limit, by_characters=by_characters)]
+        held += len(table.first)
+        if limit is not None and held > 2 * limit:
+            tables, held = [_joined(tables).best(limit, by_characters=by_characters)], limit
+            floor = int(tables[0].rows(slice(-1, None)).scores(by_characters)[0])
     table = _joined(tables)
     return table if limit is None else table.best(limit, by_characters=by_characters)
 
@@ -140,46 +140,3 @@ def count_grams(
 def _joined(tables: Sequence[GramTable]) -> GramTable:
     orders, *columns = zip(*tables, strict=True)
     return GramTable(orders[0], *map(np.concatenate, columns))
-
-
-def _sharded(
-    text: CodedText, prefix: int, near: Ints | None, executor: Threads
-) -> tuple[Ints, list[int]]:
-    """The places of the text, shard by shard, and where each shard starts."""
-    shards = min(len(text) // CHUNK + 1, _MAX_SHARDS)
-    dtype = np.int32 if len(text.codes) < 2**31 else np.int64
-    wanted = np.zeros(1 << _HASH_BITS, bool)
-    if near is not None:
-        wanted[_hashes(text.codes, near, prefix)] = True
-        shards = shards // 16 + 1
-
-    # Places within a part, in one array that goes back to the system when it is freed.
-    parts, dealt = list(slices(len(text), 1 << 16)), np.empty(len(text), np.uint16)
-
-    def deal(part: slice) -> Ints:
-        hashes = _hashes(text.codes, part, prefix)
-        places = np.flatnonzero(text.codes[part] != STOP if near is None else wanted.take(hashes))
-        shard, moved = sorted_keys(hashes.take(places) * shards >> _HASH_BITS)
-        dealt[part][: len(places)] = places.take(moved)
-        return np.diff(np.searchsorted(shard, np.arange(shards + 1)))
-
-    hands = list(executor.map(deal, parts))
-    edges = offsets_of(sum(hands))
-    order, filled = np.empty(edges[-1], dtype), edges[:-1].copy()
-    for part, sizes in zip(parts, hands, strict=True):
-        slots = concatenated_ranges(filled, sizes)
-        order[slots] = dealt[part][: len(slots)].astype(dtype) + part.start
-        filled += sizes
-    return order, edges.tolist()
-
-
-def _hashes(codes: Ints, places: Ints | slice, length: int) -> Ints:
-    """A hash of the ``length`` codes at each place, read eight bytes at a time."""
-    size = min(length * codes.itemsize, _HASHED_BYTES)
-    hashes: Any = np.uint64(0)
-    for start in range(0, size, 8):
-        words: Array = np.ndarray(len(codes) - _HASHED_BYTES, "<u8", codes, start, codes.strides)
-        # Shifting the multiplier drops the bytes that lie past the gram.
-        mixer = _MIXER << np.uint64(8 * max(start + 8 - size, 0))
-        hashes = hashes * _MIXER + words[places] * mixer
-    return np.asarray(hashes >> np.uint64(64 - _HASH_BITS)).view(np.int64)

@@ -74,5 +74,5 @@ def ranked_grams(
     if strategy == "sample":
         return sampled(text, lengths, min_count, size, seed, executor)
     if strategy == "cover":
-        return covering(text, lengths, min_count, executor)
+        return covering(text, lengths, min_count, size, executor)
     return count_grams(text, lengths, min_count, executor, limit=size).strings(text)

@@ -1,19 +1,21 @@
 """Group the places in a text by the character n-gram that starts there, exactly.
 
-Characters are small positive codes, and `STOP` stands between documents. Several codes and a
-place fit in one 64-bit key, so a few calls of NumPy's vectorised sort order the places by their
-grams of every length at once. Nothing is hashed and nothing is compiled.
+Characters are small positive codes, and `STOP` stands between documents. The places that share a
+gram are divided by the character that follows it, as in a radix sort, so one pass for each length
+gives the grams of every length. Nothing is hashed.
 """
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wordkin.runtime.arrays import Array, Ints, concatenated_ranges, offsets_of
+from wordkin.runtime.arrays import Ints, concatenated_ranges, offsets_of
 from wordkin.runtime.checks import check_integer
 from wordkin.runtime.errors import WordkinError
+from wordkin.runtime.kernels import kernel
+from wordkin.runtime.primitives import prefetch
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 STOP = 0
 MAX_GRAM_LENGTH = 256
 CODE_POINTS = sys.maxunicode + 1
+_WINDOW = 8
 
 
 class Grams(NamedTuple):
@@ -46,49 +49,37 @@ def code_points(text: str) -> Ints:
 
 def group_grams(
     codes: Ints, order: Ints, lengths: Sequence[int], *, kinds: int, min_count: int = 1
-) -> Iterator[Grams]:
-    """Sort the places in ``order`` by their grams, and yield those for each of ``lengths``.
+) -> list[Grams]:
+    """Sort the places in ``order`` by their grams, and list those for each of ``lengths``.
 
     ``lengths`` ascend, codes are below ``kinds``, and ``codes`` ends with ``lengths[-1]`` stops.
     A gram that holds a stop, or that starts at fewer than ``min_count`` places, is left out.
     """
-    bits = max(kinds - 1, 1).bit_length()
-    places, slots = order.astype(np.int64), np.arange(len(order))
-    keys, prefixes, done = np.zeros(len(order), np.int64), 1, 0
-    while len(places):
-        spare = 63 - len(places).bit_length() - (prefixes - 1).bit_length()
-        steps = min(max(spare // bits, 1), lengths[-1] - done)
-        room = np.zeros(len(places), np.uint8)
-        for step in range(steps):
-            following = codes[done + step :].take(places)
-            room += (following != STOP) & (room == step)
-            keys <<= bits
-            keys |= following
-        keys, moved = sorted_keys(keys, packed=spare >= bits)
-        places, room = places.take(moved), room.take(moved)
-        order[slots] = places
-        changes = keys[1:] ^ keys[:-1]
-        for step in range(1, steps + 1):
-            if done + step in lengths or step == steps:
-                first = np.flatnonzero(np.append(True, changes >= 1 << bits * (steps - step)))
-                counts = np.diff(first, append=len(places))
-                wanted = np.flatnonzero((counts >= min_count) & (room.take(first) >= step))
-                first, counts = first.take(wanted), counts.take(wanted)
-                if done + step in lengths:
-                    yield Grams(done + step, slots.take(first), counts)
-        done, prefixes = done + steps, len(counts)
-        if done == lengths[-1]:
-            return
-        alive = concatenated_ranges(first, counts)
-        places, slots = places.take(alive), slots.take(alive)
-        keys = np.repeat(np.arange(prefixes), counts)
+    size, grams = len(order), []
+    first, counts = np.zeros(1, order.dtype), np.full(1, size, order.dtype)
+    tally, seen = np.zeros((2, kinds + 1), order.dtype)
+    spare, window = np.empty_like(order), np.empty((_WINDOW, size), codes.dtype)
+    for done in range(0, lengths[-1], _WINDOW):
+        window, rank = window[: lengths[-1] - done], np.arange(size, dtype=order.dtype)
+        _gather.sized(window.size)(codes[done:], order, first, counts, window)
+        for length, following in enumerate(window, done + 1):
+            longer = np.empty((2, size + 1), order.dtype)
+            divide = _divide.sized(4 * size)
+            found = divide(following, rank, first, counts, min_count, tally, seen, spare, longer)
+            first, counts = longer[:, :found].copy()
+            if length in lengths:
+                grams.append(Grams(length, first, counts))
+        order[:] = order.take(rank)
+        if not found:
+            break
+    return grams
 
 
 def word_ngrams(words: Sequence[str], lengths: Iterable[int] = range(3, 7)) -> "csr_array":
     """How often each word holds each gram: int32, of shape (words, distinct grams).
 
     A word has a boundary mark at each end, which counts towards a gram's length and equals no
-    real character. Columns are in order of length, then of code point.
+    real character.
     """
     from scipy.sparse import csc_array
 
@@ -119,17 +110,49 @@ def word_ngrams(words: Sequence[str], lengths: Iterable[int] = range(3, 7)) -> "
     return matrix
 
 
-def sorted_keys(keys: Array, *, packed: bool = True) -> tuple[Array, Ints]:
-    """The int64 keys in order, and where each came from. ``keys`` is overwritten.
+@kernel
+def _gather(codes: Ints, order: Ints, first: Ints, counts: Ints, window: Ints) -> None:
+    """Copy the codes at the grams' places, so that each is fetched from the whole text once."""
+    for gram in range(len(first)):
+        for slot in range(np.uint64(first[gram]), np.uint64(first[gram] + counts[gram])):
+            prefetch(codes, order[min(slot + np.uint64(24), np.uint64(len(order) - 1))])
+            place = np.uint64(order[slot])
+            for step in range(np.uint64(len(window))):
+                window[step, slot] = codes[place + np.uint64(step)]
 
-    ``packed`` says that each key has room to spare for the bits of an index.
-    """
-    if not packed:
-        order = np.argsort(keys)
-        return keys.take(order), order
-    # Sorting values is several times faster than argsort, so each key carries its own index.
-    shift = len(keys).bit_length()
-    keys <<= shift
-    keys |= np.arange(len(keys))
-    keys.sort()
-    return keys >> shift, keys & ((1 << shift) - 1)
+
+@kernel
+def _divide(
+    following: Ints,
+    rank: Ints,
+    first: Ints,
+    counts: Ints,
+    min_count: int,
+    tally: Ints,
+    seen: Ints,
+    spare: Ints,
+    longer: Ints,
+) -> int:
+    """Sort each gram's part of ``rank`` by the following code, and list the ``longer`` grams."""
+    found = 0
+    for gram in range(len(first)):
+        start, kinds = int(first[gram]), 0
+        own = rank[start : start + counts[gram]]
+        for n in range(len(own)):
+            spare[n] = own[n]
+            code = following[np.uint64(own[n])]
+            seen[np.uint64(kinds)] = code
+            kinds += int(tally[code] == 0)
+            tally[code] += 1
+        for code in seen[:kinds]:
+            count, tally[code] = int(tally[code]), start
+            longer[0, found], longer[1, found] = start, count
+            found += int((count >= min_count) & (code != STOP))
+            start += count
+        for n in range(len(own) if kinds > 1 else 0):
+            code = following[np.uint64(spare[n])]
+            rank[np.uint64(tally[code])] = spare[n]
+            tally[code] += 1
+        for code in seen[:kinds]:
+            tally[code] = 0
+    return found

@@ -20,7 +20,9 @@ def _element(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 type_callable(primitives.trailing_zeros)(lambda _: lambda bits: types.int64)
+type_callable(primitives.set_bits)(lambda _: lambda bits: types.int64)
 type_callable(primitives.eight_bytes)(lambda _: lambda data, start: types.uint64)
+type_callable(primitives.set_eight_bytes)(lambda _: lambda data, start, bits: types.none)
 type_callable(primitives.prefetch)(lambda _: lambda array, index: types.none)
 
 
@@ -29,10 +31,22 @@ def _trailing_zeros(context: Any, builder: Any, signature: Any, args: Any) -> An
     return builder.cttz(args[0], cgutils.true_bit)
 
 
+@lower_builtin(primitives.set_bits, types.uint64)
+def _set_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.ctpop(args[0])
+
+
 @lower_builtin(primitives.eight_bytes, types.Array, types.Integer)
 def _eight_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     address = builder.bitcast(_element(context, builder, signature, args), _I64.as_pointer())
     return builder.load(address, align=1)
+
+
+@lower_builtin(primitives.set_eight_bytes, types.Array, types.Integer, types.uint64)
+def _set_eight_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    address = builder.bitcast(_element(context, builder, signature, args), _I64.as_pointer())
+    builder.store(args[2], address, align=1)
+    return context.get_dummy_value()
 
 
 @lower_builtin(primitives.prefetch, types.Array, types.Integer)

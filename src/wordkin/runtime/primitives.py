@@ -16,9 +16,19 @@ def trailing_zeros(bits: np.uint64) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1
 
 
+def set_bits(bits: np.uint64) -> int:
+    """How many bits are set."""
+    return int(bits).bit_count()
+
+
 def eight_bytes(data: Bytes, start: Integer) -> np.uint64:
     """``data[start : start + 8]`` as one little-endian number. All eight must exist."""
     return data[start : start + 8].view("<u8")[0]
+
+
+def set_eight_bytes(data: Bytes, start: Integer, bits: np.uint64) -> None:
+    """Write what `eight_bytes` reads."""
+    data[start : start + 8].view("<u8")[0] = bits
 
 
 def prefetch(array: Array, index: Integer) -> None:

@@ -61,11 +61,12 @@ class Batch:
     def texts(self) -> list[str]:
         """The documents, or an error that names the place of a byte that is not UTF-8."""
         data = self.data.tobytes()
-        decoded(data, self.origin or Origin("The text", 0))
-        texts = [data[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
-        if self.padded:
-            return [text.strip().replace("\r\n", "\n").replace("\r", "\n") for text in texts]
-        return texts
+        try:
+            texts = [data[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
+        except UnicodeDecodeError:
+            decoded(data, self.origin or Origin("The text", 0))
+            raise
+        return [unix_line_ends(text.strip()) for text in texts] if self.padded else texts
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,10 @@ class TokenBatch:
 
     documents: Sequence[Sequence[str]]
     notes: Notes = field(default_factory=Notes)
+
+    def texts(self) -> list[str]:
+        """The documents, with a space between tokens."""
+        return [" ".join(map(str, tokens)) for tokens in self.documents]
 
 
 class Part(Protocol):
@@ -84,6 +89,10 @@ class Part(Protocol):
         """About how many bytes of text it holds, if that is known."""
 
     def batches(self) -> Iterator[Batch | TokenBatch]: ...
+
+
+def unix_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def decoded(data: bytes, origin: Origin) -> str:

@@ -4,6 +4,7 @@ import difflib
 import inspect
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Executor, Threads
 from wordkin.runtime.memory import Memory
+from wordkin.text.batch import unix_line_ends
 from wordkin.text.conditions import Where, parse_conditions, passing
 from wordkin.text.corpus import Corpus
 from wordkin.text.encoding import encode
@@ -99,6 +101,18 @@ def as_corpus(
     if conditions:
         corpus = selected(corpus, np.flatnonzero(passing(corpus.metadata, conditions)), executor)
     return deduplicated(corpus, executor) if dedupe else corpus
+
+
+def read_texts(source: Source | Corpus, *, threads: int | None, **options: Any) -> Iterator[str]:
+    """The text of each document, which is split into tokens only if an option calls for that."""
+    reading = _given({name: options[name] for name in options.keys() - {"memory"}})
+    if isinstance(source, Corpus) or reading.keys() & {*TOKENIZER_OPTIONS, "dedupe", "where"}:
+        options = options if isinstance(source, Corpus) else {"tokenizer": "whitespace", **options}
+        yield from map(unix_line_ends, read(source, threads=threads, **options).texts())
+    else:
+        parts = plan(source, SourceOptions(**reading, keep_metadata=False, divisible=False)).parts
+        for batch in chain.from_iterable(part.batches() for part in parts):
+            yield from (unix_line_ends(text.strip()) for text in batch.texts())
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
