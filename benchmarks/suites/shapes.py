@@ -114,6 +114,9 @@ def count_by_peer(path: Path, options: dict[str, Any]) -> Any:
 
 def train_by_peer(path: Path, options: dict[str, Any]) -> Any:
     window, dim = options.get("window", 5) or BASKET, options.get("dim", 300)
+    if "one-document" in path.name:  # gensim would train on its first 10,000 words and no more
+        rows = in_rows(path.read_text("utf-8").split(), 10_000)
+        (path := path.with_suffix(".cut")).write_text(rows, "utf-8")
     return peers.cbow(path, dim, options["min_count"], window, options["threads"])
 
 

@@ -108,10 +108,13 @@ def test_many_single_queries_from_several_threads_stay_exact(ours, theirs, monke
         ):
             assert_same(found, theirs.most_similar(**query))
     assert "_sketch" in vars(fresh)
+    for word in ours.words[3::100]:
+        query = {"positive": [word, "w2"], "negative": ["w1"]}
+        assert_same(fresh.most_similar_cosmul(**query), theirs.most_similar_cosmul(**query))
 
 
 @pytest.mark.parametrize("dim", [3, 70, 2000])
-def test_a_sketch_keeps_neighbours_that_are_closer_than_its_error(dim):
+def test_a_sketch_is_within_its_error_of_every_cosine(dim):
     random = np.random.default_rng(dim)
     matrix = np.concatenate(
         [1 + random.normal(size=(60, dim)) / 50, random.normal(size=(300, dim))]
@@ -120,8 +123,9 @@ def test_a_sketch_keeps_neighbours_that_are_closer_than_its_error(dim):
     vectors = Vectors(list(map(str, range(360))), matrix)
     sketch, units = Sketch(vectors.matrix, vectors.scales), vectors.matrix * vectors.scales[:, None]
     for query in units[50:70]:
-        rows = sketch.candidates(query, 5, 360)
-        assert set(np.argsort(-units @ query)[:5]) <= set(rows) and len(rows) < 150  # noqa: PT018
+        estimates, error = sketch.estimates(query, 360)
+        assert estimates[7] == -np.inf
+        assert np.delete(abs(estimates - units @ query), 7).max() <= error < 0.05
 
 
 def test_very_long_and_very_short_rows_have_their_cosines():

@@ -146,7 +146,7 @@ def test_products_equal_scipys_across_stripes(monkeypatch, interpreted, rough):
     block = random.standard_normal((30, 32), np.float32)
     with operators.Threads(2) as pool:
         operator = operators.SparseOperator([operators.term_of(matrix, pool)] * 2, pool)
-        got, dense = operator.gram_times(block, rough), operator.to_dense()
+        got, dense = operator.gram_times(block.copy(), rough), operator.to_dense()
     expected = 2 * (matrix @ (matrix.T @ block))
     assert np.abs(got - expected).max() <= (1e-2 if rough else 1e-6) * np.abs(expected).max()
     np.testing.assert_array_equal(dense, np.tile(matrix.toarray(), 2))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordkin.patterns.coded import CodedText, TextSource, checked_text, documents_of
-from wordkin.patterns.ngrams import code_points
+from wordkin.runtime.arrays import code_points
 from wordkin.runtime.checks import check_dense, check_integer
 from wordkin.runtime.errors import WordkinError
 

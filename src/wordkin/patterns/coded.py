@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from wordkin.patterns.ngrams import CODE_POINTS, MAX_GRAM_LENGTH, STOP, code_points
-from wordkin.runtime.arrays import Ints, offsets_of, slices
+from wordkin.patterns.ngrams import CODE_POINTS, MAX_GRAM_LENGTH, STOP
+from wordkin.runtime.arrays import Ints, characters_of, code_points, offsets_of, slices
 from wordkin.runtime.errors import WordkinError
 from wordkin.text.corpus import Corpus
 from wordkin.text.reading import read_texts
@@ -106,8 +106,7 @@ class CodedText:
         sizes = np.broadcast_to(lengths, places.shape)
         width = int(sizes.max(initial=0))
         codes = self.codes[places[:, None] + np.arange(width)]
-        points = code_points(f" {self.characters}").take(codes)
-        text = points.tobytes().decode("utf-32-le", "surrogatepass")
+        text = characters_of(code_points(f" {self.characters}").take(codes))
         return [text[row * width : row * width + n] for row, n in enumerate(sizes.tolist())]
 
 

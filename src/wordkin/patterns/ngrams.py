@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wordkin.runtime.arrays import Ints, concatenated_ranges, offsets_of
+from wordkin.runtime.arrays import Ints, code_points, concatenated_ranges, offsets_of
 from wordkin.runtime.checks import check_integer
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.kernels import kernel
@@ -40,11 +40,6 @@ def check_lengths(lengths: Iterable[int], name: str = "lengths") -> list[int]:
     if not listed:
         raise WordkinError(f"{name} must list whole numbers, such as [3, 4, 5]; got {lengths!r}.")
     return sorted({check_integer(f"Each of {name}", n, most=MAX_GRAM_LENGTH) for n in listed})
-
-
-def code_points(text: str) -> Ints:
-    """The Unicode number of each character."""
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
 def group_grams(

@@ -10,10 +10,9 @@ import numpy as np
 
 from wordkin.patterns.alphabet import listed_texts
 from wordkin.patterns.coded import TextSource, checked_text, documents_of, grouped
-from wordkin.patterns.ngrams import code_points
 from wordkin.patterns.trie import NO_MATCH, Trie
 from wordkin.runtime.archive import Archive, read_archive, string_arrays, write_archive
-from wordkin.runtime.arrays import Ints, offsets_of
+from wordkin.runtime.arrays import Ints, code_points, offsets_of
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.runtime.outputs import PathLike

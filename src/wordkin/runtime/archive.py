@@ -20,7 +20,7 @@ import numpy as np
 import safetensors
 import xxhash
 
-from wordkin.runtime.arrays import Array, offsets_of
+from wordkin.runtime.arrays import Array, characters_of, code_points, offsets_of
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.outputs import PathLike, atomic_output
 
@@ -57,7 +57,10 @@ class Archive:
         offsets = self.arrays[f"{name}.offsets"]
         if offsets[0] or offsets[-1] != len(text) or (offsets[1:] < offsets[:-1]).any():
             raise ValueError(f"its {name} do not match their offsets.")
-        return [text[a:b] for a, b in pairwise(offsets.tolist())]
+        if "\0" in text:
+            return [text[a:b] for a, b in pairwise(offsets.tolist())]
+        # Splitting is several times quicker than slicing.
+        return characters_of(np.insert(code_points(text), offsets[1:], 0)).split("\0")[:-1]
 
     def interpreting(self) -> AbstractContextManager[None]:
         """Blame the file when its parts are missing or do not fit together."""

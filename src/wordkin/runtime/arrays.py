@@ -28,6 +28,16 @@ def concatenated_ranges(starts: Ints, lengths: Ints) -> NDArray[np.int64]:
     return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
 
 
+def code_points(text: str) -> Ints:
+    """The Unicode number of each character."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def characters_of(points: Ints) -> str:
+    """The text with these `code_points`."""
+    return points.tobytes().decode("utf-32-le", "surrogatepass")
+
+
 def slices(length: int, step: int) -> Iterator[slice]:
     """``range(length)`` in slices of ``step``."""
     return (slice(start, min(start + step, length)) for start in range(0, length, step))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wordkin.runtime.arrays import Array, offsets_of, slices
+from wordkin.runtime.arrays import Array, code_points, offsets_of, slices
 from wordkin.runtime.kernels import kernel, kernel_helper
 from wordkin.text.tokenizer import Tokenizer
 
@@ -47,7 +47,7 @@ class Locator:
     def _folded(self, text: str) -> Array:
         codes = np.empty(len(text), np.uint16)
         for piece in slices(len(text), _PIECE):
-            points = np.frombuffer(text[piece].encode("utf-32-le", "surrogatepass"), "<u4")
+            points = code_points(text[piece])
             codes[piece] = self._codes.take(points)
             if (unseen := codes[piece] == _UNSEEN).any():
                 for point in np.unique(points[unseen]).tolist():

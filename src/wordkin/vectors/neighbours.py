@@ -43,17 +43,18 @@ def cosines(matrix: Array, scales: Array, queries: Array) -> Array:
 
 def floor_of(scores: Array, count: int) -> float:
     """A score that at least ``count`` reach and few others do, found without sorting them all."""
-    group = max(len(scores) // (64 * count), 1)
-    peaks = scores[: len(scores) // group * group].reshape(group, -1).max(0)
+    group = len(scores) // (64 * count)
+    peaks = scores[: len(scores) // group * group].reshape(group, -1).max(0) if group else scores
     place = max(len(peaks) - count, 0)
     return np.partition(peaks, place)[place]
 
 
 def best_of(scores: Array, topn: int, excluded: Iterable[int]) -> Nearest:
     """The ``topn`` highest of one score for each row, which are overwritten."""
-    scores[[row for row in excluded if row < len(scores)]] = -np.inf
-    rows = np.flatnonzero(scores >= floor_of(scores, topn))
-    rows = rows[np.argsort(-scores[rows], kind="stable")[:topn]]
+    for row in excluded:
+        scores[row : row + 1] = -np.inf
+    (rows,) = (scores >= floor_of(scores, topn)).nonzero()
+    rows = rows[(-scores[rows]).argsort(kind="stable")[:topn]]
     return Nearest(rows, scores[rows])
 
 

@@ -1,19 +1,27 @@
 """Questions about words and their cosines, with gensim's names and meanings."""
 
+import math
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordkin.runtime.arrays import Array, slices, unit_rows
+from wordkin.runtime.arrays import Array, slices
 from wordkin.runtime.checks import check_choice, check_integer, check_number
 from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.text.indexed import WordIndexed
-from wordkin.vectors.neighbours import QUERIES_IN_A_TASK, Nearest, best_of, cosines, nearest
+from wordkin.vectors.neighbours import (
+    QUERIES_IN_A_TASK,
+    Nearest,
+    best_of,
+    cosines,
+    floor_of,
+    nearest,
+)
 from wordkin.vectors.sketch import Sketch
 
 Key = str | Array
@@ -25,7 +33,7 @@ COSMUL_EPSILON = 1e-6
 # What is left when unit vectors cancel is rounding, and has no direction worth reporting.
 _CANCELLED = 1e-6
 # A smaller matrix stays in cache. A sketch costs some scans, and starting numba some more.
-_SKETCHED_CELLS, _SKETCH_SCANS, _START_UP_CELLS = 2_000_000, 30, 5 * 10**10
+_SKETCHED_CELLS, _SKETCH_SCANS, _START_UP_CELLS = 2_000_000, 30, 5 * 10**9
 
 
 class _Term(NamedTuple):
@@ -59,14 +67,7 @@ class Queries(WordIndexed):
         ``restrict_vocab`` searches only that many words from the start of ``words``.
         """
         terms = self._terms(positive, 1) + self._terms(negative, -1)
-        matrix, scales, topn = self._searched(restrict_vocab, topn)
-        query, own = _direction(terms), [term.row for term in terms if term.row >= 0]
-        if not self._wants_sketch(matrix, topn):
-            return self._named(best_of(cosines(matrix, scales, query), topn, own))
-        rows = self._sketch.candidates(query, topn + len(own), len(matrix))
-        scores = cosines(matrix[rows], scales[rows], query)
-        best = best_of(scores, topn, np.flatnonzero((rows[:, None] == own).any(1)))
-        return self._named(best._replace(rows=rows[best.rows]))
+        return self._named(self._best(terms, [_direction(terms)], 1, _cosine, restrict_vocab, topn))
 
     def most_similar_cosmul(
         self,
@@ -81,12 +82,8 @@ class Queries(WordIndexed):
         terms = wanted + self._terms(negative, 1)
         if not wanted or any(term.weight != 1 for term in terms):
             raise WordkinError("3CosMul needs at least one positive word, and takes no weights.")
-        matrix, scales, topn = self._searched(restrict_vocab, topn)
-        each = [cosines(matrix, scales, _direction([term])) for term in terms]
-        shifted = np.maximum((1 + np.stack(each)) / 2, 0)
-        scores = shifted[: len(wanted)].prod(0) / (shifted[len(wanted) :].prod(0) + COSMUL_EPSILON)
-        scores[scales == 0] = -np.inf
-        best = best_of(scores, topn, [term.row for term in terms if term.row >= 0])
+        queries = [_direction([term]) for term in terms]
+        best = self._best(terms, queries, len(wanted), _cosmul, restrict_vocab, topn)
         return self._named(best, most=np.inf)
 
     def most_similar_batch(
@@ -136,7 +133,7 @@ class Queries(WordIndexed):
         if len(terms) < 2 or any(term.row < 0 for term in terms):
             raise WordkinError(f"doesnt_match needs a list of several words; got {words!r:.60}.")
         units = np.array([term.vector for term in terms])
-        return self.words[terms[np.argmin(units @ units.mean(0))].row]
+        return self.words[terms[(units @ units.sum(0)).argmin()].row]
 
     def unit_vectors(self, rows: Array | slice) -> Array:
         """Some rows of the matrix, scaled to length one."""
@@ -145,16 +142,18 @@ class Queries(WordIndexed):
     def _terms(self, keys: Any, sign: float) -> list[_Term]:
         if keys is None:
             return []
+        if isinstance(keys, str):
+            return [self._term(keys, sign)]
         if isinstance(keys, Mapping):  # its values are weights, and must not be lost
             keys = list(keys.items())
-        several = isinstance(keys, Iterable) and not isinstance(keys, str | bytes)
+        several = isinstance(keys, Iterable) and not isinstance(keys, bytes)
         items = list(keys) if several else [keys]
         if items and isinstance(items[-1], Real) and several:  # one raw vector or weighted key
             items = [keys]
         # As in gensim, a weight stands for itself, on whichever side it is given.
         return [
             self._term(item[0], check_number("A weight", item[1]))
-            if isinstance(item, tuple | list) and len(item) == 2 and not isinstance(item[0], Real)
+            if isinstance(item, (tuple, list)) and len(item) == 2 and not isinstance(item[0], Real)
             else self._term(item, sign)
             for item in items
         ]
@@ -184,11 +183,35 @@ class Queries(WordIndexed):
         matrix, scales = self.matrix[:restrict_vocab], self.scales[:restrict_vocab]
         return matrix, scales, min(check_integer("topn", topn), len(matrix))
 
-    def _wants_sketch(self, searched: Array, topn: int) -> bool:
+    def _best(
+        self,
+        terms: list[_Term],
+        queries: list[Array],
+        wanted: int,
+        score: Callable[[list[Array], list[Array]], Array],
+        restrict_vocab: int | None,
+        topn: int,
+    ) -> Nearest:
+        """The best rows by a score that rises with the first ``wanted`` cosines, and falls with
+        the others."""
+        matrix, scales, topn = self._searched(restrict_vocab, topn)
+        own, rows = [term.row for term in terms if term.row >= 0], None
+        if self._wants_sketch(matrix, len(queries), topn):
+            found = [self._sketch.estimates(query, len(matrix)) for query in queries]
+            low, high = ([cos + sign * error for cos, error in found] for sign in (-1, 1))
+            floor = floor_of(score(low[:wanted], high[wanted:]), topn + len(own))
+            rows = np.flatnonzero(score(high[:wanted], low[wanted:]) >= floor)
+            matrix, scales = matrix[rows], scales[rows]
+            own = np.flatnonzero((rows[:, None] == own).any(1)).tolist()
+        each = [cosines(matrix, scales, query) for query in queries]
+        best = best_of(score(each[:wanted], each[wanted:]), topn, own)
+        return best if rows is None else best._replace(rows=rows[best.rows])
+
+    def _wants_sketch(self, searched: Array, scans: int, topn: int) -> bool:
         """Whether single queries have by now taken about as long as making a `Sketch` would."""
         if searched.size < _SKETCHED_CELLS or topn > len(searched) // 100:
             return False
-        self._scanned += searched.size
+        self._scanned += scans * searched.size
         start_up = 0 if "numba" in sys.modules else _START_UP_CELLS
         return self._scanned > _SKETCH_SCANS * self.matrix.size + start_up
 
@@ -201,6 +224,17 @@ class Queries(WordIndexed):
         return [(self.words[row], min(score, most)) for row, score in pairs if score > -np.inf]
 
 
+def _cosine(wanted: list[Array], _: list[Array]) -> Array:
+    return wanted[0]
+
+
+def _cosmul(wanted: list[Array], unwanted: list[Array]) -> Array:
+    above, below = (
+        math.prod(np.maximum(cosine / 2 + 0.5, 0) for cosine in side) for side in (wanted, unwanted)
+    )
+    return np.where(wanted[0] > -np.inf, above / (below + COSMUL_EPSILON), -np.inf)
+
+
 def _direction(terms: list[_Term]) -> Array:
     """The weighted sum of the terms, as a float32 unit vector."""
     if not terms:
@@ -211,4 +245,4 @@ def _direction(terms: list[_Term]) -> Array:
     total = parts.sum(0)
     if abs(total).max() <= _CANCELLED * abs(parts).max():
         raise WordkinError("The query adds up to zero, so it has no cosines. Change its terms.")
-    return unit_rows(total).astype(np.float32)
+    return (total / math.sqrt(total @ total)).astype(np.float32)

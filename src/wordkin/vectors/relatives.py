@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordkin.patterns.ngrams import code_points
-from wordkin.runtime.arrays import Array, concatenated_ranges, offsets_of
+from wordkin.runtime.arrays import Array, code_points, concatenated_ranges, offsets_of
 
 LEAST_STEM, LONGEST_AFFIX = 3, 5
 LEAST_PAIRS = 4

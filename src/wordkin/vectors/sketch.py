@@ -9,7 +9,6 @@ import numpy as np
 from wordkin.runtime.arrays import Array, slices
 from wordkin.runtime.kernels import kernel
 from wordkin.runtime.primitives import prefetch
-from wordkin.vectors.neighbours import floor_of
 
 _LINE = 64  # bytes in a cache line, and in the widest vector register
 _AHEAD = 4096
@@ -33,17 +32,17 @@ class Sketch:
             units -= codes
             self._error = max(self._error, (np.sqrt(np.vecdot(units, units)) * steps).max())
 
-    def candidates(self, query: Array, count: int, among: int) -> Array:
-        """Rows below ``among``, in order, that include the ``count`` nearest to a unit query."""
+    def estimates(self, query: Array, among: int) -> tuple[Array, float]:
+        """A unit query's cosines with the first ``among`` rows, and the most that any is off."""
         width = self._codes.shape[1]
         step = abs(query).max() / min(2**15 - 1, 2**31 // (128 * width))  # sums fit in int32
         coded = np.zeros(width, np.int16)
         coded[: len(query)] = np.rint(query / step)
         estimates = np.empty(among, np.float32)
         _products(self._codes, self._steps, coded, estimates)
+        estimates *= step
         estimates[self._zero_rows[self._zero_rows < among]] = -np.inf
-        error = self._error + (1 + self._error) * step * width**0.5 / 2 + _ROUNDING
-        return np.flatnonzero(estimates >= floor_of(estimates, count) - 2 * error / step)
+        return estimates, self._error + (1 + self._error) * step * width**0.5 / 2 + _ROUNDING
 
 
 @kernel

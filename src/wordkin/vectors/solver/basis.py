@@ -104,12 +104,12 @@ class Basis:
         self._filled += 1
         return coefficients
 
-    def sheet(self, first: int) -> Array:
-        """The `LANES` columns from ``first`` on."""
-        return np.concatenate([c.sheets[first // LANES, : c.height] for c in self._chunks])
+    def sheet(self, first: int, out: Array) -> Array:
+        """The `LANES` columns from ``first`` on, in ``out``."""
+        return np.concatenate([c.sheets[first // LANES, : c.height] for c in self._chunks], out=out)
 
-    def times(self, mixture: Array) -> Array:
-        """Q ``mixture``, over as many columns of Q as the mixture has rows."""
+    def spend(self, mixture: Array) -> Array:
+        """Q ``mixture``, over as many columns as it has rows. Q is freed as the result fills."""
         result: Array = np.empty((self._length, mixture.shape[1]), self._dtype)
         used, parts = slice(0, len(mixture) // LANES), self._sheets(mixture)
 
@@ -118,7 +118,7 @@ class Basis:
                 target = result[chunk.rows, columns]
                 target[:] = chunk.mixed(used, part)[: len(target), : target.shape[1]]
 
-        self._pool.run(fill, self._chunks)
+        self._pool.run(fill, (self._chunks.pop() for _ in range(len(self._chunks))))
         return result
 
     def shrink(self, mixture: Array) -> None:

@@ -13,6 +13,7 @@ from wordkin.runtime.primitives import LANES
 from wordkin.runtime.progress import stage
 from wordkin.vectors.solver.basis import Basis
 from wordkin.vectors.solver.operators import Operator
+from wordkin.vectors.solver.sheets import aligned
 
 DEFAULT_TOLERANCE = 1e-3
 _FULL_PRECISION = 1e-13
@@ -104,6 +105,7 @@ def _iterate(
     for _ in range(width // LANES):
         noise = random.random((operator.shape[0], LANES), np.float32) - 0.5
         basis.append(operator.gram_times(noise.astype(dtype, copy=False), packed))
+    sheet = aligned((operator.shape[0], LANES), dtype)
     history: list[Array] = []
     stride = max(k // _DIMS_FOR_A_STEP, 1)
     first_test = max(_least_basis(k, tolerance) - 3 * (stride - 1) * width, k)
@@ -112,7 +114,7 @@ def _iterate(
         for step in range(_MOST_RESTARTS * room // width):
             size = basis.size
             for first in range(size - width, size, LANES):
-                image = operator.gram_times(basis.sheet(first), packed)
+                image = operator.gram_times(basis.sheet(first, sheet), packed)
                 column = basis.append(image, recent=2 * width // LANES)
                 projected[: len(column), first : first + LANES] = column
             advance(width)
@@ -132,7 +134,7 @@ def _iterate(
             if done or size == room:
                 values, mixture = eigh(square, lower=False, driver="evd")
                 if done:
-                    return Eigenpairs(basis.times(mixture[:, : -k - 1 : -1]), history[-1])
+                    return Eigenpairs(basis.spend(mixture[:, : -k - 1 : -1]), history[-1])
                 # A thick restart: go on from the best vectors so far and the newest block.
                 kept = width * ((k + room) // (2 * width))
                 basis.shrink(mixture[:, -kept:])

@@ -37,7 +37,7 @@ class Operator(Protocol):
         """Aᵀ sheet. If ``rough``, a float32 sheet may be rounded to three digits."""
 
     def gram_times(self, sheet: Array, rough: bool = False) -> Array:
-        """A Aᵀ sheet."""
+        """A Aᵀ sheet, which may be written over ``sheet``, as fresh pages are slow."""
 
 
 class Band(NamedTuple):
@@ -74,6 +74,7 @@ class SparseOperator:
         self.shape = terms[0].shape[0], firsts.pop()
         self.cells = sum(term.cells for term in terms)
         self._executor = executor
+        self._packed: Any = None
         self._by_columns: list[_Task] = []
         self._by_rows: list[_Task] = []
         for first, term in zip(firsts, terms, strict=True):
@@ -96,19 +97,23 @@ class SparseOperator:
 
     def transposed_times(self, sheet: Array, rough: bool = False) -> Array:
         rows, shares = zip(*self._by_columns, strict=True)
-        operand = Operand(packed(sheet) if rough else sheet)
+        operand = self._operand(sheet, rough)
         return _Stack(rows)(self._executor.map(multiply, list(shares), operand, False)).sheet
 
     def gram_times(self, sheet: Array, rough: bool = False) -> Array:
-        operand, tasks = Operand(packed(sheet) if rough else sheet), self._by_columns
+        operand, tasks = self._operand(sheet, rough), self._by_columns
         inner = self._executor.keep_joined(
             self._stack, multiply, [shares for _, shares in tasks], operand, rough
         )
         parts = self._executor.map(multiply, [shares for _, shares in self._by_rows], inner, False)
-        result = np.zeros_like(sheet) if self._overlapping else np.empty_like(sheet)
+        if self._overlapping:
+            sheet.fill(0)
         for (rows, _), part in zip(self._by_rows, parts, strict=True):
-            result[rows] = result[rows] + part if self._overlapping else part
-        return result
+            if self._overlapping:
+                sheet[rows] += part
+            else:
+                sheet[rows] = part
+        return sheet
 
     def to_dense(self) -> Array:
         """The whole matrix, for one that is small."""
@@ -118,6 +123,11 @@ class SparseOperator:
                 for panel in panels:
                     panel.get().add_to(dense[rows, first:])
         return dense
+
+    def _operand(self, sheet: Array, rough: bool) -> Operand:
+        if rough:
+            self._packed = packed(sheet, self._packed)
+        return Operand(self._packed if rough else sheet)
 
 
 class _Stack:

@@ -88,9 +88,9 @@ def multiply(terms: Sequence[tuple[int, Sequence[Panel]]], operand: Operand, pac
     return packed(total) if pack else total
 
 
-def packed(sheet: Array) -> Array:
+def packed(sheet: Array, out: Array | None = None) -> Array:
     """A float32 sheet at sixteen bits a number, so that a row is one cache line."""
-    words = aligned((len(sheet), _HALF), np.uint32)
+    words = aligned((len(sheet), _HALF), np.uint32) if out is None else out
     _pack.sized(sheet.size)(sheet.view(np.uint32).reshape(-1), words.reshape(-1))
     return words
 
