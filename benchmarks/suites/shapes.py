@@ -1,6 +1,5 @@
 """Corpora and options that nothing was tuned to, each beside the fastest peer."""
 
-import math
 import string
 from collections.abc import Callable
 from functools import partial
@@ -68,11 +67,12 @@ def compare(data: Data, job: str, shapes: dict[str, Any], peer: Any, peer_name: 
     print(f"\n### `{job}` from a file, by shape, beside {peer_name}\n")
     print("| | Words | Seconds | Peak MB | Peer's seconds | Speed |\n|---|--:|--:|--:|--:|--:|")
     cases = [(reshaped(data, name, make), USUAL | own) for name, (make, own) in shapes.items()]
-    times = separately(peer_times, peer, cases, small) if data.peers else [math.nan] * len(cases)
+    times = separately(peer_times, peer, cases, small) if data.peers else [0] * len(cases)
     for name, (path, options), theirs in zip(shapes, cases, times, strict=True):
         seconds, peak, quality = measure(run, job, path, options, small)
-        cells = f"{quality['words']:,} | {seconds:.3g} | {peak:,.0f} | {theirs:.3g}"
-        print(f"| {name} | {cells} | {theirs / seconds:.3g}x |", flush=True)
+        ours = f"{quality['words']:,} | {seconds:.3g} | {peak:,.0f}"
+        beside = f"{theirs:.3g} | {theirs / seconds:.3g}x" if theirs else "|"
+        print(f"| {name} | {ours} | {beside} |", flush=True)
 
 
 def reshaped(data: Data, name: str, reshape: Callable[[str], str] | None) -> Path:

@@ -18,7 +18,7 @@ from benchmarks.surface.inputs import PAGE, SIZES, TENFOLD, USUAL, Inputs
 
 os.environ.setdefault("KERAS_BACKEND", "jax")
 
-_ENOUGH_SECONDS, _MOST_RUNS = 5.0, 5
+_ENOUGH_SECONDS, _MOST_RUNS = 3.0, 40
 
 
 def table(name: str, chosen: Mapping[str, jobs.Job]) -> Callable[[Data], None]:
@@ -71,7 +71,7 @@ def timings(data: Data, name: str) -> dict[str, Result]:
     for size in (PAGE, USUAL, PAGE, TENFOLD):  # a page alone does not start numba
         inputs, times = Inputs(data, size), []
         with suppress(ValueError if size == PAGE else wordkin.WordkinError):
-            while len(times) < _MOST_RUNS and sum(times) < _ENOUGH_SECONDS:
+            while len(times) < 2 or (len(times) < _MOST_RUNS and sum(times[1:]) < _ENOUGH_SECONDS):
                 start = time.perf_counter()
                 call(inputs)
                 times.append(time.perf_counter() - start)

@@ -111,6 +111,28 @@ class Inputs:
         return wordkin.read(self.text)
 
     @cached_property
+    def rows(self) -> Any:
+        return wordkin.read(self.table)
+
+    @cached_property
+    def intervals(self) -> Any:
+        return wordkin.stability(self.corpus, self.word, resamples=3, dim=20)
+
+    @cached_property
+    def path(self) -> Any:
+        return wordkin.trajectory(self.rows, self.word, "year")
+
+    @cached_property
+    def classifier(self) -> Any:
+        return wordkin.patterns.learn(*self.examples)
+
+    @cached_property
+    def gram_classifier(self) -> Any:
+        from benchmarks.surface.others import gram_classifier
+
+        return gram_classifier(self)
+
+    @cached_property
     def counts_file(self) -> Path:
         return self.file("counts.wk", lambda to: self._count(slice(None), self.least).save(to))
 
@@ -201,6 +223,15 @@ class Inputs:
     def keys(self) -> Any:
         targets = [self.word, self.other]
         return wordkin.attention.context_keys(self.corpus, self.vectors, targets, min_count=3)
+
+    @cached_property
+    def probe(self) -> Any:
+        return wordkin.attention.probe(self.keys, [self.word, self.other])
+
+    @cached_property
+    def gaussian(self) -> Any:
+        means = np.random.default_rng(0).standard_normal((self.scaled(10, 50), 768))
+        return wordkin.attention.gaussian_keys(means, 0.01)
 
     def _count(self, documents: slice, least: int) -> Any:
         return wordkin.count(self.corpus.select(documents), min_count=least)

@@ -36,7 +36,10 @@ PEERS: dict[str, Call] = {
     "gensim CBOW": lambda x: peers.cbow(x.tokenised, x.dim, x.least),
     "gensim `Phrases`": others.phrases,
     "gensim `save`": lambda x: x.keyed.save(str(x.out.with_suffix(".kv"))),
+    "gensim `save`, then `fsync`": others.saved_durably,
     "gensim, mapped": others.mapped,
+    "gensim, mapped and asked": lambda x: others.mapped(x).most_similar(x.word),
+    "a Python set": lambda x: sorted({word for words in x.tokens for word in words}),
     "gensim, reading text": lambda x: peers.loaded(x.word2vec_text),
     "gensim, reading binary": lambda x: peers.loaded(x.word2vec_binary),
     "gensim, writing text": lambda x: x.keyed.save_word2vec_format(x.out.with_suffix(".txt")),
@@ -64,6 +67,7 @@ PEERS: dict[str, Call] = {
     "`tokenizers` BPE": others.byte_pairs,
     "`re`": others.longest_matches,
     "TF-IDF and `LinearSVC`": others.gram_classifier,
+    "the same, predicting": lambda x: x.gram_classifier.predict(x.examples[0]),
     "scikit-learn's words, `pad_sequences`": others.word_ids,
     "PyTorch": others.torch_attention,
     "a Python loop": others.course_matrix,
@@ -89,12 +93,19 @@ MAKING = {
         "train {x.text} --dim {x.dim} -o {x.out}.wk",
         "gensim CBOW",
     ),
+    "Corpus.select": Job(lambda x: x.corpus.select(slice(None, None, 2))),
+    "Corpus.where": Job(lambda x: x.rows.where("year>=2002")),
+    "Corpus.split": Job(lambda x: x.rows.split("year")),
+    "Corpus.texts": Job(lambda x: list(x.corpus.texts())),
+    "read, dedupe": Job(lambda x: wk.read(x.text, dedupe=True)),
+    "Counts.to_frame": Job(lambda x: x.counts.to_frame(x.words)),
     "merge_phrases": Job(lambda x: wk.merge_phrases(x.text), None, "gensim `Phrases`"),
     "DocumentVectorizer": Job(
         lambda x: wk.sklearn.DocumentVectorizer(x.dim).fit_transform(x.lines),
         None,
         "TF-IDF and `TruncatedSVD`",
     ),
+    "cs224n words": Job(lambda x: wk.cs224n.distinct_words(x.tokens), None, "a Python set"),
     "cs224n matrix": Job(
         lambda x: wk.cs224n.compute_co_occurrence_matrix(x.course), None, "a Python loop"
     ),
@@ -107,7 +118,15 @@ MAKING = {
 
 FILES = {
     "save": Job(lambda x: x.vectors.save(x.out.with_suffix(".wk")), None, "gensim `save`"),
+    "save, beside a durable one": Job(
+        lambda x: x.vectors.save(x.out.with_suffix(".wk")), None, "gensim `save`, then `fsync`"
+    ),
     "load": Job(lambda x: wk.load(x.vectors_file), "info {x.vectors_file}", "gensim, mapped"),
+    "load and one query": Job(
+        lambda x: wk.load(x.vectors_file).most_similar(x.word), None, "gensim, mapped and asked"
+    ),
+    "save counts": Job(lambda x: x.counts.save(x.out.with_suffix(".wk"))),
+    "load counts": Job(lambda x: wk.load(x.counts_file).matrix, "info {x.counts_file}"),
     "load text": Job(
         lambda x: wk.load(x.word2vec_text),
         "convert {x.word2vec_text} -o {x.out}.wk",
@@ -222,6 +241,11 @@ EVIDENCE = {
         _saved(lambda x: wk.plot.heat_map(wk.load(x.counts_file), measure="ppmi")),
         "plot {x.counts_file} --measure ppmi -o {x.out}.png",
     ),
+    "plot.labelled_scatter": Job(
+        _saved(lambda x: wk.plot.labelled_scatter(x.vectors[x.words][:, 1:3], x.words))
+    ),
+    "plot.neighbour_intervals": Job(_saved(lambda x: wk.plot.neighbour_intervals(x.intervals))),
+    "plot.change_over_time": Job(_saved(lambda x: wk.plot.change_over_time(x.path))),
 }
 
 PATTERNS = {
@@ -240,11 +264,16 @@ PATTERNS = {
         "patterns learn {x.labelled} --steps 0",
         "TF-IDF and `LinearSVC`",
     ),
+    "read_examples": Job(lambda x: wk.patterns.read_examples(x.labelled, "label")),
+    "PatternClassifier.predict": Job(
+        lambda x: x.classifier.predict(x.examples[0]), None, "the same, predicting"
+    ),
     "nn.learn": Job(lambda x: wk.nn.learn(*x.examples), "patterns learn {x.labelled}"),
     "PatternsInitializerMaxCover": Job(
         lambda x: (init := wk.nn.PatternsInitializerMaxCover(x.text))((len(init.chars), 13, 1, 200))
     ),
     "Alphabet.encode": Job(lambda x: wk.nn.Alphabet("abc<UNK>").encode(x.lines, length=128)),
+    "one_hot_str": Job(lambda x: wk.nn.one_hot_str(" ".join(x.lines[::100]), "abc<UNK>")),
     "TextEncoder": Job(
         lambda x: wk.nn.TextEncoder(x.vectors)(x.lines, length=128),
         None,
@@ -255,6 +284,12 @@ PATTERNS = {
 
 ATTENTION = {
     "attend": Job(lambda x: wk.attention.attend(*x.arrays), None, "PyTorch"),
+    "attend_heads": Job(lambda x: wk.attention.attend_heads(*x.arrays)),
+    "design_queries": Job(lambda x: wk.attention.design_queries(x.gaussian, [0, 1], beta=10)),
+    "beta_for": Job(lambda x: wk.attention.beta_for(x.gaussian, [0, 1], error=0.01)),
+    "recover": Job(lambda x: wk.attention.recover(x.arrays[0], x.arrays[1][0, :8])),
+    "observed_keys": Job(lambda x: wk.attention.observed_keys(dict(enumerate(x.arrays[1])))),
+    "simulate_keys": Job(lambda x: wk.attention.simulate_keys(x.gaussian, [0, 1], beta=10).table()),
     "simulate": Job(
         lambda x: wk.attention.simulate(draws=x.scaled(1000, 100_000)).table(),
         "attention simulate",
@@ -264,7 +299,14 @@ ATTENTION = {
         "attention probe {x.text} {x.word} {x.other} --vectors {x.vectors_file} --min-count 3",
         "scikit-learn `CountVectorizer`",
     ),
+    "model_keys, distilgpt2": Job(
+        lambda x: wk.attention.model_keys(
+            x.text, "distilgpt2", ["the", "of"], layer=1, head=0, min_count=3
+        ),
+        "attention probe {x.text} the of --model distilgpt2 --layer 1 --head 0 --min-count 3",
+    ),
     "probe": Job(lambda x: wk.attention.probe(x.keys, [x.word, x.other])),
+    "plot.attention_overview": Job(_saved(lambda x: wk.plot.attention_overview(x.probe))),
 }
 
 JOBS = MAKING | FILES | QUERIES | EVIDENCE | PATTERNS | ATTENTION

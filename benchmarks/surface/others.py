@@ -1,5 +1,6 @@
 """The same jobs in other libraries. Where a peer needs tokens, it gets them ready."""
 
+import os
 from collections import Counter
 from typing import Any
 
@@ -36,6 +37,14 @@ def phrases(x: Inputs) -> Any:
     from gensim.models import Phrases
 
     return list(Phrases(x.tokens, threshold=0.5, scoring="npmi").freeze()[x.tokens])
+
+
+def saved_durably(x: Inputs) -> None:
+    path = x.out.with_suffix(".kv")
+    x.keyed.save(str(path), separately=["vectors"])
+    for name in (path, path.with_suffix(".kv.vectors.npy")):
+        with name.open("rb") as file:
+            os.fsync(file.fileno())
 
 
 def mapped(x: Inputs) -> Any:

@@ -8,15 +8,17 @@ import numpy as np
 
 from wordkin.counts.settings import END, START
 from wordkin.pipeline import count
-from wordkin.runtime.arrays import Floats
+from wordkin.runtime.arrays import Floats, slices
 from wordkin.runtime.checks import check_dense
 from wordkin.runtime.errors import WordkinError, needs_extra, unknown_word
+from wordkin.runtime.executor import Threads
 from wordkin.vectors.solver.svd import truncated_svd
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 START_TOKEN, END_TOKEN = START, END
+_TASK_CELLS = 1 << 21
 
 __all__ = [
     "END_TOKEN",
@@ -60,7 +62,11 @@ def compute_co_occurrence_matrix(
     """The dense, symmetric matrix of window counts, and the row of each word."""
     counts = count(_token_lists(corpus), window=window_size, order="alphabetical", format="tokens")
     check_dense("This matrix", (len(counts),) * 2, "Use wordkin.count, which stays sparse.")
-    return counts.matrix.astype(np.float64).toarray(), counts.index
+    cells, matrix = counts.matrix.astype(np.float64), np.zeros((len(counts),) * 2)
+    parts = slices(len(matrix), _TASK_CELLS // len(matrix) + 1)
+    with Threads() as pool:  # the time goes to the system, which clears each page on first use
+        pool.run(lambda rows: cells[rows].toarray(out=matrix[rows]), parts)
+    return matrix, counts.index
 
 
 def reduce_to_k_dim(M: Any, k: int = 2) -> Floats:

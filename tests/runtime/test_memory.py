@@ -59,6 +59,7 @@ def test_other_sizes_are_refused(written):
 
 
 def test_the_default_follows_the_container(monkeypatch, tmp_path):
+    monkeypatch.setattr(memory, "_limits", memory._limits.__wrapped__)
     monkeypatch.setattr(memory, "_CONTAINER_LIMITS", [tmp_path / "max", tmp_path / "absent"])
     (tmp_path / "max").write_text("1000000000\n")
     assert memory_budget(None).total == 6e8

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import lru_cache
-from itertools import chain, repeat, takewhile
+from itertools import chain, islice, repeat, takewhile
 from typing import Any, Protocol, Self, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -123,7 +123,11 @@ class Threads:
         shared = resolved(shared)
         ahead = 4 * self.threads if isinstance(items, list) else self.threads + 1
         running: deque[Future[R]] = deque()
-        for item in items:
+        items = iter(items)
+        first = list(islice(items, 2))
+        if len(first) == 1:  # it has nothing to run beside, and a thread is slow to start
+            yield task(resolved(first.pop()), *shared)
+        for item in chain((first.pop(0) for _ in range(len(first))), items):
             running.append(self._pool.submit(lambda item: task(resolved(item), *shared), item))
             if len(running) > ahead:
                 yield running.popleft().result()
@@ -171,6 +175,7 @@ class Threads:
 
 def _ahead(items: Iterator[R]) -> Iterator[R]:
     """The items, made on another thread while this one deals with the results of earlier ones."""
+    yield from islice(items, 2)  # a short source needs no thread
     with Threads(1) as maker:
         yield from takewhile(lambda item: item is not None, maker.map(next, repeat(items), None))
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -77,6 +78,7 @@ def memory_budget(memory: Memory, among: Sequence[int] = ()) -> Budget:
     return budget
 
 
+@cache
 def _limits() -> list[int]:
     limits = [psutil.virtual_memory().total]
     for path in _CONTAINER_LIMITS:

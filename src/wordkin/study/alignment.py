@@ -2,13 +2,13 @@
 
 import warnings
 from collections.abc import Iterable
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.linalg import orthogonal_procrustes
 
 from wordkin.pipeline import train
-from wordkin.runtime.arrays import Array, unit_rows
+from wordkin.runtime.arrays import Array, slices, unit_rows
 from wordkin.runtime.checks import check_integer
 from wordkin.runtime.errors import WordkinError, WordkinWarning, warn
 from wordkin.runtime.executor import Threads
@@ -31,9 +31,16 @@ _ANCHORS = 10_000
 _ANCHORS_PER_DIM, _MOST_DIM = 10, 100
 _LEAST_COUNT = 5
 _PEERS = 200
+_TASK_WORDS = 2048
 
 
-def align(vectors: Vectors, reference: Vectors, *, anchors: Iterable[str] | None = None) -> Vectors:
+def align(
+    vectors: Vectors,
+    reference: Vectors,
+    *,
+    anchors: Iterable[str] | None = None,
+    threads: int | None = None,
+) -> Vectors:
     """``vectors``, rotated so that they can be compared with ``reference``.
 
     The rotation R minimises ‖XR − Y‖ over the unit vectors of the anchors (orthogonal
@@ -48,18 +55,27 @@ def align(vectors: Vectors, reference: Vectors, *, anchors: Iterable[str] | None
             "Train both with the same dim."
         )
     if anchors is None:
-        anchors = [word for word in reference.words if word in vectors.index][:_ANCHORS]
+        anchors = islice(filter(vectors.index.__contains__, reference.words), _ANCHORS)
     shared = list(dict.fromkeys([anchors] if isinstance(anchors, str) else anchors))
     if len(shared) < vectors.dim:
         raise WordkinError(
             f"{len(shared):,} shared words cannot fix a rotation in {vectors.dim} dimensions. "
             "Give more anchors, or train with a smaller dim."
         )
-    with Threads(1):  # one BLAS thread gives the same bits every time
-        rotation, _ = orthogonal_procrustes(
-            *(unit_rows(side[shared].astype(np.float64)) for side in (vectors, reference))
+    rows = [np.array(list(map(side.row, shared))) for side in (vectors, reference)]
+    matrix = np.empty_like(vectors.matrix)
+
+    def agreement(part: slice) -> Array:
+        return vectors.unit_vectors(rows[0][part]).T @ reference.unit_vectors(rows[1][part])
+
+    with Threads(threads) as pool:
+        parts = pool.map(agreement, slices(len(shared), _TASK_WORDS))
+        u, _, vt = np.linalg.svd(sum(parts, np.zeros((vectors.dim,) * 2)))
+        rotation = (u @ vt).astype(np.float32)
+        pool.run(
+            lambda part: np.matmul(vectors.matrix[part], rotation, out=matrix[part]),
+            slices(len(matrix), _TASK_WORDS),
         )
-        matrix = vectors.matrix @ rotation.astype(np.float32)
     return Vectors(
         vectors.words,
         matrix,
@@ -123,7 +139,9 @@ def trajectory(
     for place, part in enumerate(track(parts, "Following", len(parts))):
         # What little text does to the vectors shows in the band of typical cosines.
         with warnings.catch_warnings(action="ignore", category=WordkinWarning):
-            vectors = align(train(part, dim, **options), whole) if enough[place] else None
+            vectors = None
+            if enough[place]:
+                vectors = align(train(part, dim, **options), whole, threads=threads)
         for word in asked:
             count = int(part.frequencies[part.index[word]]) if word in part.index else 0
             moved, neighbours = [np.nan] * 4, []

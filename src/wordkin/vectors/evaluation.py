@@ -74,9 +74,12 @@ class _Vocabulary:
         rows = np.arange(len(vectors)) if counts is None else np.argsort(-counts, kind="stable")
         self._vectors = vectors
         self.rows = rows[vectors.scales[rows] > 0][:size]
-        self._first: dict[str, int] = {}
-        spellings = (_folded(vectors.words[row]) for row in self.rows.tolist())
-        self.spokesmen = np.array([self._first.setdefault(w, n) for n, w in enumerate(spellings)])
+        words = map(vectors.words.__getitem__, self.rows.tolist())
+        self._spellings = [w if w.islower() and w.isascii() else _folded(w) for w in words]
+        self._first = dict(zip(self._spellings[::-1], range(len(self.rows))[::-1], strict=True))
+
+    def spokesmen(self, places: slice) -> Array:
+        return np.array([self._first[word] for word in self._spellings[places]])
 
     def places(self, items: list[Sequence[str]]) -> tuple[Array, Array]:
         """Which items have all their words here, and the places of those words."""
@@ -125,7 +128,7 @@ def _answers(
     Questions share their words, so a cosine is worked out once for all. Both measures are then
     a sum of three terms, 3CosMul in logarithms, and a term of -inf rules out a question's own word.
     """
-    cosines, words = units @ vocabulary.units(tile).T, vocabulary.spokesmen[tile]
+    cosines, words = units @ vocabulary.units(tile).T, vocabulary.spokesmen(tile)
     shifted = np.maximum((1 + cosines) / 2, 1e-30)
     terms = [(cosines, -cosines), (np.log(shifted), -np.log(shifted + COSMUL_EPSILON))]
     own = asked[:, None] == words

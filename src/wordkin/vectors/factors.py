@@ -7,14 +7,14 @@ import numpy as np
 from wordkin.runtime.arrays import Array
 from wordkin.runtime.executor import Threads
 from wordkin.runtime.primitives import LANES
-from wordkin.vectors.solver.lanczos import leading_eigenpairs
+from wordkin.vectors.solver.lanczos import gram_eigenpairs, leading_eigenpairs
 from wordkin.vectors.solver.operators import SparseOperator
-from wordkin.vectors.solver.svd import column_signs, fits_lapack, lapack_svd
+from wordkin.vectors.solver.svd import column_signs, fits_lapack
 
 # A row of U this far below the typical length may be nothing but the solver's error...
 _SUSPECT = 0.05
 # ...and a row or a singular value this far below the largest is nothing but rounding.
-_ROUNDING = 1e-7
+_ROUNDING = 1e-6
 
 
 class Factors(NamedTuple):
@@ -35,10 +35,11 @@ def factorise(
     rows = operator.shape[0]
     exact = fits_lapack(operator.shape)
     if exact:
-        u, s, _ = lapack_svd(operator.to_dense(), k)
+        dense = operator.to_dense()
+        u, squares = gram_eigenpairs(dense @ dense.T, k)
     else:
         u, squares = leading_eigenpairs(operator, k, tolerance, seed, pool)
-        s = np.sqrt(np.maximum(squares, 0))
+    s = np.sqrt(np.maximum(squares, 0))
     s[s <= _ROUNDING * s[0]] = 0
     rank = np.count_nonzero(s)
     lengths = np.sqrt(np.einsum("ij,ij->i", u[:, :rank], u[:, :rank]))

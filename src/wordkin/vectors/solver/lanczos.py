@@ -26,7 +26,7 @@ _ROUGH_SPREAD = 2e-5
 _WORTH_PACKING = 3_000_000
 _MOST_RESTARTS = 300
 # A test of convergence grows as k³, so for a large k it is made only every few steps.
-_DIMS_FOR_A_STEP = 250
+_DIMS_FOR_A_STEP = 125
 
 
 class Eigenpairs(NamedTuple):
@@ -107,7 +107,7 @@ def _iterate(
         basis.append(operator.gram_times(noise.astype(dtype, copy=False), packed))
     sheet = aligned((operator.shape[0], LANES), dtype)
     history: list[Array] = []
-    stride = max(k // _DIMS_FOR_A_STEP, 1)
+    stride = max(k // _DIMS_FOR_A_STEP - 1, 1)
     first_test = max(_least_basis(k, tolerance) - 3 * (stride - 1) * width, k)
     patience = 4 * room // width  # steps after which ``enough`` will do
     with stage("Factorising", _usual_basis(k, tolerance)) as advance:
@@ -182,5 +182,10 @@ def _whole_gram(operator: Operator, k: int) -> Eigenpairs:
     """Exact eigenpairs, for an operator with too few rows to hold a basis."""
     rows = operator.shape[0]
     blocks = [operator.gram_times(np.eye(rows, LANES, -first)) for first in range(0, rows, LANES)]
-    values, vectors = eigh(np.hstack(blocks)[:, :rows], driver="evd")
+    return gram_eigenpairs(np.hstack(blocks)[:, :rows], k)
+
+
+def gram_eigenpairs(gram: Array, k: int) -> Eigenpairs:
+    """The first ``k`` eigenpairs of a dense A Aᵀ."""
+    values, vectors = eigh(gram, driver="evd")
     return Eigenpairs(np.ascontiguousarray(vectors[:, : -k - 1 : -1]), values[: -k - 1 : -1])

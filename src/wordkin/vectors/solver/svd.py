@@ -56,7 +56,7 @@ def truncated_svd(
 
     with Threads(threads) as pool:
         if fits_lapack(matrix.shape):
-            u, s, vt = lapack_svd(matrix.toarray() if sparse.issparse(matrix) else matrix, k)
+            u, s, vt = _lapack_svd(matrix.toarray() if sparse.issparse(matrix) else matrix, k)
         else:
             u, s, vt = _iterated_svd(matrix, k, tolerance, seed, pool)
         signs = column_signs(u, pool)
@@ -69,7 +69,7 @@ def fits_lapack(shape: tuple[int, ...]) -> bool:
     return math.prod(shape) * max(min(shape), 50) <= _QUICK_FOR_LAPACK
 
 
-def lapack_svd(matrix: Array, k: int) -> SVD:
+def _lapack_svd(matrix: Array, k: int) -> SVD:
     u, s, vt = np.linalg.svd(matrix.astype(np.float64), full_matrices=False)
     return SVD(u[:, :k].copy(), s[:k], vt[:k].copy())
 
