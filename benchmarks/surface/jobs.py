@@ -301,9 +301,10 @@ ATTENTION = {
     ),
     "model_keys, distilgpt2": Job(
         lambda x: wk.attention.model_keys(
-            x.text, "distilgpt2", ["the", "of"], layer=1, head=0, min_count=3
+            x.text, "distilbert/distilgpt2", ["the", "of"], layer=1, head=0, min_count=3
         ),
-        "attention probe {x.text} the of --model distilgpt2 --layer 1 --head 0 --min-count 3",
+        "attention probe {x.text} the of --min-count 3"
+        " --model distilbert/distilgpt2 --layer 1 --head 0",
     ),
     "probe": Job(lambda x: wk.attention.probe(x.keys, [x.word, x.other])),
     "plot.attention_overview": Job(_saved(lambda x: wk.plot.attention_overview(x.probe))),

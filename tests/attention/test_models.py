@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from wordkin import UnknownWordError, WordkinError
-from wordkin.attention import model_keys, probe
+from wordkin.attention import model_keys, models, probe
 
 torch = pytest.importorskip("torch", reason="needs the hf extra")
 transformers = pytest.importorskip("transformers", reason="needs the hf extra")
@@ -15,10 +15,11 @@ GROUPED = SMALL | {"intermediate_size": 8, "head_dim": 4, "num_key_value_heads":
 @pytest.fixture
 def tiny(lines, tmp_path):
     """Save a random model of some architecture, with a tokenizer for the lines."""
-    from tokenizers import Tokenizer, models, pre_tokenizers
+    from tokenizers import Tokenizer, pre_tokenizers
+    from tokenizers.models import WordLevel
 
     words = ["[UNK]", *sorted(set(" ".join(lines).split()))]
-    splitter = Tokenizer(models.WordLevel({word: i for i, word in enumerate(words)}, "[UNK]"))
+    splitter = Tokenizer(WordLevel({word: i for i, word in enumerate(words)}, "[UNK]"))
     splitter.pre_tokenizer = pre_tokenizers.Whitespace()
 
     def save(architecture, **settings):
@@ -85,6 +86,27 @@ def test_rotated_keys_that_heads_share(lines, tiny):
     keys = model_keys(lines, folder, "bank", layer=1, head=2, min_count=3)
     assert_keys_are(
         keys, folder, "bank", lines, lambda ids: model(ids).past_key_values.layers[1].keys[0, 1]
+    )
+
+
+def test_a_large_corpus_is_read_until_every_token_has_its_keys(tiny, monkeypatch):
+    monkeypatch.setattr(models, "_FIRST_SAMPLE", 30)
+    passages, read = models._passages, []
+    monkeypatch.setattr(
+        models, "_passages", lambda some, *rest: read.append(len(some)) or passages(some, *rest)
+    )
+    folder, lines = tiny("llama", **GROUPED), ["the bank the"] * 500 + ["", "the fish"] * 4
+    options = {"layer": 1, "head": 2, "rivals": 1, "min_count": 3, "max_count": 20}
+    assert model_keys(lines, folder, "bank", **options).occurrences == [20, 20]
+    assert 20 <= sum(read) < 100
+    keys = model_keys(lines, folder, "fish", **options)
+    model = transformers.AutoModel.from_pretrained(folder)
+    assert_keys_are(
+        keys,
+        folder,
+        "fish",
+        ["the fish"] * 4,
+        lambda ids: model(ids).past_key_values.layers[1].keys[0, 1],
     )
 
 

@@ -5,7 +5,7 @@ import pytest
 from matplotlib import pyplot
 
 from wordkin import WordkinError, WordkinWarning
-from wordkin.plot import labelled_scatter
+from wordkin.plot import labelled_scatter, save_picture
 
 
 def boxes(ax):
@@ -57,3 +57,11 @@ def test_a_label_is_short_plain_text():
 def test_points_that_cannot_be_drawn_are_refused(points, count):
     with pytest.raises(WordkinError, match="labels"):
         labelled_scatter(points, range(count))
+
+
+def test_named_axes_save_their_figure_and_a_table_is_refused(tmp_path):
+    ax = labelled_scatter([[0, 0]], ["word"])
+    with pytest.raises(WordkinError, match="figure or its axes"):
+        save_picture([[0, 0]], tmp_path / "map.png")
+    save_picture({"map": ax}, tmp_path / "map.png")
+    assert pyplot.imread(tmp_path / "map.png").std() > 0

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _PIECE = re.compile(r".{1,10000}(?=\s|\Z)|.{1,10000}", re.DOTALL)
 _BATCH_PIECES = 128
 _BATCH_TOKENS = 1024
+_FIRST_SAMPLE = 500_000  # words
 
 
 def model_keys(
@@ -50,7 +51,8 @@ def model_keys(
     reads passages of at most ``length`` tokens. Special tokens are left out, and so is position
     0, which many heads use as a place to rest. ``rivals`` are the other tokens to attend over,
     or how many of the commonest to take. The model is refused unless the queries and keys that
-    were captured give its own attention weights.
+    were captured give its own attention weights. Of a large corpus, it reads random documents
+    until every token has ``max_count`` occurrences.
     """
     choice = Choice(targets, rivals, min_count, max_count, seed)
     from wordkin.attention.capture import Head, quietly
@@ -62,11 +64,16 @@ def model_keys(
         tokenizer = reader.tokenizer
         length = check_integer("length", length, least=8, most=reader.max_length)
         spellings = [_single_tokens(word, tokenizer) for word in choice.named]
-        ids, starts = _passages(corpus, tokenizer, length)
-        usable = ~np.isin(ids, tokenizer.all_special_ids)
-        usable[starts[:-1]] = False
-        counts = np.bincount(ids[usable], minlength=len(tokenizer))
-        named = [max(tokens, key=counts.__getitem__) for tokens in spellings]
+        ids, starts = np.empty(0, np.int32), np.zeros(1, np.int64)
+        for sample in _samples(corpus, choice.seed):
+            more, edges = _passages(sample, tokenizer, length)
+            ids, starts = np.append(ids, more), np.append(starts, len(ids) + edges[1:])
+            usable = ~np.isin(ids, tokenizer.all_special_ids)
+            usable[starts[:-1]] = False
+            counts = np.bincount(ids[usable], minlength=len(tokenizer))
+            named = [max(tokens, key=counts.__getitem__) for tokens in spellings]
+            if choice.has_enough(counts, named):
+                break
         places = choice.places(ids, usable, starts, named, lambda token: _name(token, tokenizer))
         keys = _keys_at(np.concatenate(list(places.values())), ids, starts, reader)
     ends = offsets_of(list(map(len, places.values())))[1:-1]
@@ -93,9 +100,18 @@ def _name(token: int, tokenizer: Any) -> str:
     return text.strip() or text
 
 
+def _samples(corpus: Corpus, seed: int) -> Iterator[Corpus]:
+    """All the documents, in random samples that double in size. The model's tokenizer is slow."""
+    order = np.random.default_rng(seed).permutation(len(corpus))
+    tokens = np.cumsum(np.diff(corpus.offsets)[order])
+    rounds = np.log2(np.maximum(tokens - 1, 0) // _FIRST_SAMPLE + 1).astype(int)
+    for number in np.unique(rounds):
+        yield corpus.select(np.sort(order[rounds == number]))
+
+
 def _passages(corpus: Corpus, tokenizer: Any, length: int) -> tuple[Array, Array]:
     """Every document cut into passages: their token ids, and where each starts."""
-    ids = []
+    ids = [np.empty(0, np.int32)]
     lengths: list[int] = []
     for texts in _batches(track(corpus.texts(), "Tokenising", len(corpus))):
         encoded = tokenizer(

@@ -30,6 +30,11 @@ class Choice:
         self.max_count = check_integer("max_count", max_count, least=self.min_count)
         self.seed = check_integer("seed", seed, least=0)
 
+    def has_enough(self, counts: Ints, named_ids: Sequence[int]) -> bool:
+        """Whether more text would give no token more keys."""
+        full = counts >= self.max_count
+        return bool(full[list(named_ids)].all() and full.sum() >= len(named_ids) + self.unnamed)
+
     def places(
         self,
         ids: Ints,

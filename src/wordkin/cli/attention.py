@@ -207,5 +207,5 @@ def _save(output: Path, found: "Probe", simulations: "dict[str, Simulation] | No
     from wordkin.plot.attention import attention_overview
     from wordkin.plot.figures import save_picture
 
-    save_picture(attention_overview(found, simulations)["errors"], output)
+    save_picture(attention_overview(found, simulations), output)
     say(f"Saved {output}.")

@@ -5,7 +5,7 @@ this module before matplotlib, and a missing ``plot`` extra names its install co
 """
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -98,8 +98,12 @@ def check_picture(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
     return check_output(path, inputs)
 
 
-def save_picture(drawing: Axes | Figure, path: PathLike) -> None:
+def save_picture(drawing: Axes | Figure | Mapping[str, Axes], path: PathLike) -> None:
     """Write the whole figure atomically, in the format of the name's suffix, and close it."""
+    if isinstance(drawing, Mapping) and drawing:
+        drawing = next(iter(drawing.values()))
+    if not isinstance(drawing, Axes | Figure):
+        raise WordkinError(f"save_picture takes a figure or its axes first; got {drawing!r:.60}.")
     figure, kind = drawing.get_figure(root=True), _format_of(path)
     assert figure is not None
     with atomic_output(check_picture(path)) as file, rc_context({"svg.hashsalt": "wordkin"}):
