@@ -61,6 +61,12 @@ def test_counts_that_would_not_add_up_are_refused(first, second, message):
         wordkin.merge([wordkin.count(["a b a b c"], **options) for options in (first, second)])
 
 
+def test_counts_with_the_same_phrases_add_up_after_loading(tmp_path):
+    counts = wordkin.count(wordkin.merge_phrases([f"new york w{n}" for n in range(10)]))
+    counts.save(tmp_path / "counts.wk")
+    assert wordkin.merge([counts, wordkin.load(tmp_path / "counts.wk")])["new_york", "w3"] == 2
+
+
 @pytest.mark.parametrize("step", [1, -1])
 def test_counts_with_and_without_phrases_do_not_add_up(step):
     texts = [f"new york w{n}" for n in range(10)]

@@ -66,6 +66,9 @@ class Tokenizer:
     phrases: Sequence[Sequence[Phrase]] = field(default=(), compare=False, repr=False)
     """What each pass of `wordkin.merge_phrases` joined after the text was split."""
 
+    def __post_init__(self) -> None:  # a saved file gives lists
+        vars(self)["phrases"] = tuple(tuple(map(tuple, joined)) for joined in self.phrases)
+
     def __call__(self, text: str) -> list[str]:
         """The tokens of ``text``."""
         tokens = self.split(text)
