@@ -92,3 +92,17 @@ def test_unusable_chars_are_refused(chars):
 
 def test_a_set_of_characters_has_the_same_ids_in_every_process():
     assert Alphabet(set("hgfedcba")) == Alphabet("abcdefgh")
+
+
+@pytest.mark.parametrize("token", [None, 3, b"ab", ("the", "DT")])
+def test_tokens_that_are_not_strings_are_refused(token):
+    with pytest.raises(WordkinError, match="Tokens must be strings"):
+        count_ngrams([["a", token]], [2])
+
+
+def test_errors_name_the_empty_file_and_the_bad_budget(tmp_path):
+    (path := tmp_path / "blank.txt").write_text(" \n")
+    with pytest.raises(WordkinError, match=r"blank\.txt holds no words"):
+        count_ngrams(path, [2])
+    with pytest.raises(WordkinError, match="memory must be"):
+        count_ngrams(path, [2], memory="lots")

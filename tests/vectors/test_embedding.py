@@ -101,3 +101,8 @@ def test_only_counts_of_one_vocabulary_are_taken():
     for wrong in ("corpus.txt", [], np.eye(3)):
         with pytest.raises(WordkinError, match="needs counts"):
             wordkin.embed(wrong)
+
+
+def test_rare_words_keep_their_vectors_beside_very_common_ones():
+    counts = wordkin.count([["a", "b"] * 600_000, ["x", "y"]], window=1)
+    assert not wordkin.embed(counts, 4, measure="count").unusable

@@ -128,6 +128,12 @@ def test_a_sketch_is_within_its_error_of_every_cosine(dim):
         assert np.delete(abs(estimates - units @ query), 7).max() <= error < 0.05
 
 
+@pytest.mark.parametrize("size", [1e-200, 1e160])
+def test_a_raw_vector_of_any_size_has_its_cosines(size):
+    vectors = Vectors(["a", "b"], [[3, 4], [1, 0]])
+    assert_same(vectors.most_similar(np.array([0, size])), [("a", 0.8), ("b", 0)])
+
+
 def test_very_long_and_very_short_rows_have_their_cosines():
     vectors = Vectors(["a", "b", "c"], [[3e25, 4e25], [4e-25, 3e-25], [0, 1]])
     assert_same(vectors.most_similar("a"), [("b", 0.96), ("c", 0.8)])

@@ -18,6 +18,7 @@ from wordkin.runtime.outputs import PathLike
 from wordkin.runtime.progress import track
 from wordkin.text.corpus import Corpus
 from wordkin.text.reading import as_corpus
+from wordkin.text.selection import selected
 from wordkin.text.sources import Source
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def model_keys(
     0, which many heads use as a place to rest. ``rivals`` are the other tokens to attend over,
     or how many of the commonest to take. The model is refused unless the queries and keys that
     were captured give its own attention weights. Of a large corpus, it reads random documents
-    until every token has ``max_count`` occurrences.
+    until every token has ``max_count`` occurrences, and the commonest are those of that sample.
     """
     choice = Choice(targets, rivals, min_count, max_count, seed)
     from wordkin.attention.capture import Head, quietly
@@ -65,7 +66,7 @@ def model_keys(
         length = check_integer("length", length, least=8, most=reader.max_length)
         spellings = [_single_tokens(word, tokenizer) for word in choice.named]
         ids, starts = np.empty(0, np.int32), np.zeros(1, np.int64)
-        for sample in _samples(corpus, choice.seed):
+        for sample in _samples(corpus, choice.seed, threads):
             more, edges = _passages(sample, tokenizer, length)
             ids, starts = np.append(ids, more), np.append(starts, len(ids) + edges[1:])
             usable = ~np.isin(ids, tokenizer.all_special_ids)
@@ -100,13 +101,15 @@ def _name(token: int, tokenizer: Any) -> str:
     return text.strip() or text
 
 
-def _samples(corpus: Corpus, seed: int) -> Iterator[Corpus]:
+def _samples(corpus: Corpus, seed: int, threads: int | None) -> Iterator[Corpus]:
     """All the documents, in random samples that double in size. The model's tokenizer is slow."""
     order = np.random.default_rng(seed).permutation(len(corpus))
     tokens = np.cumsum(np.diff(corpus.offsets)[order])
     rounds = np.log2(np.maximum(tokens - 1, 0) // _FIRST_SAMPLE + 1).astype(int)
     for number in np.unique(rounds):
-        yield corpus.select(np.sort(order[rounds == number]))
+        with Threads(threads) as pool:
+            sample = selected(corpus, np.sort(order[rounds == number]), pool)
+        yield sample
 
 
 def _passages(corpus: Corpus, tokenizer: Any, length: int) -> tuple[Array, Array]:

@@ -112,7 +112,9 @@ def count_grams(
     With ``near``, only grams that start like those at these places are sure to be counted.
     """
     order, edges = sharded(text, lengths[0], near, executor)
-    floor = 0  # the score that a gram must beat, once `limit` others are in hand
+    # The score to beat, once `limit` grams are in hand. A task that sees an older, lower floor
+    # only prunes less, and ties go to earlier shards, so the result does not depend on timing.
+    floor = 0
 
     def count(shard: tuple[int, int]) -> GramTable:
         start, stop = shard

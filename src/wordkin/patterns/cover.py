@@ -110,7 +110,7 @@ def _take_best(
     lengths: Ints,
     counts: Ints,
 ) -> int:
-    """Cover the gram with the greatest gain and return its row, if it gains at ``least`` this."""
+    """Cover the gram with the greatest gain and return its row, unless that is below ``least``."""
     while heap[0] >> _RANK_BITS >= least:
         rank = int(heap[0]) & _LAST
         row = _LAST - rank

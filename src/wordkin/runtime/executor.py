@@ -127,7 +127,8 @@ class Threads:
         first = list(islice(items, 2))
         if len(first) == 1:  # it has nothing to run beside, and a thread is slow to start
             yield task(resolved(first.pop()), *shared)
-        for item in chain((first.pop(0) for _ in range(len(first))), items):
+        released = (first.pop(0) for _ in range(len(first)))  # an item may be a large block
+        for item in chain(released, items):
             running.append(self._pool.submit(lambda item: task(resolved(item), *shared), item))
             if len(running) > ahead:
                 yield running.popleft().result()

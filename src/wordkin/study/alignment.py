@@ -66,11 +66,12 @@ def align(
     matrix = np.empty_like(vectors.matrix)
 
     def agreement(part: slice) -> Array:
-        return vectors.unit_vectors(rows[0][part]).T @ reference.unit_vectors(rows[1][part])
+        units = vectors.unit_vectors(rows[0][part]).astype(np.float64)
+        return units.T @ reference.unit_vectors(rows[1][part])
 
     with Threads(threads) as pool:
         parts = pool.map(agreement, slices(len(shared), _TASK_WORDS))
-        u, _, vt = np.linalg.svd(sum(parts, np.zeros((vectors.dim,) * 2)))
+        u, _, vt = np.linalg.svd(sum(parts))
         rotation = (u @ vt).astype(np.float32)
         pool.run(
             lambda part: np.matmul(vectors.matrix[part], rotation, out=matrix[part]),

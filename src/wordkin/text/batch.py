@@ -1,8 +1,8 @@
 """What sources hand over: parts that give batches of documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -78,7 +78,8 @@ class TokenBatch:
 
     def texts(self) -> list[str]:
         """The documents, with a space between tokens."""
-        return [" ".join(map(str, tokens)) for tokens in self.documents]
+        check_tokens(chain.from_iterable(self.documents))
+        return [" ".join(tokens) for tokens in self.documents]
 
 
 class Part(Protocol):
@@ -89,6 +90,15 @@ class Part(Protocol):
         """About how many bytes of text it holds, if that is known."""
 
     def batches(self) -> Iterator[Batch | TokenBatch]: ...
+
+
+def check_tokens(tokens: Iterable[object]) -> None:
+    for token in tokens:
+        if not isinstance(token, str):
+            raise WordkinError(
+                f"Tokens must be strings; got {token!r:.60}, a {type(token).__name__}. "
+                "Give each document as one flat list, and convert ids with str()."
+            )
 
 
 def unix_line_ends(text: str) -> str:

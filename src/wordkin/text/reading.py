@@ -17,7 +17,7 @@ from wordkin.text.conditions import Where, parse_conditions, passing
 from wordkin.text.corpus import Corpus
 from wordkin.text.encoding import encode
 from wordkin.text.selection import deduplicated, selected
-from wordkin.text.sources import Source, SourceOptions, plan
+from wordkin.text.sources import Plan, Source, SourceOptions, plan
 from wordkin.text.tokenizer import Segmenter, Tokenizer, make_tokenizer
 
 TOKENIZER_OPTIONS = ("tokenizer", "keep_case", "token_pattern", "sentences")
@@ -103,16 +103,31 @@ def as_corpus(
     return deduplicated(corpus, executor) if dedupe else corpus
 
 
-def read_texts(source: Source | Corpus, *, threads: int | None, **options: Any) -> Iterator[str]:
+def read_texts(
+    source: Source | Corpus, *, threads: int | None, memory: Memory = None, **options: Any
+) -> Iterator[str]:
     """The text of each document, which is split into tokens only if an option calls for that."""
-    reading = _given({name: options[name] for name in options.keys() - {"memory"}})
-    if isinstance(source, Corpus) or reading.keys() & {*TOKENIZER_OPTIONS, "dedupe", "where"}:
+    given, executor = _given(options), Threads(threads, memory)
+    if isinstance(source, Corpus) or given.keys() & {*TOKENIZER_OPTIONS, "dedupe", "where"}:
         options = options if isinstance(source, Corpus) else {"tokenizer": "whitespace", **options}
-        yield from map(unix_line_ends, read(source, threads=threads, **options).texts())
-    else:
-        parts = plan(source, SourceOptions(**reading, keep_metadata=False, divisible=False)).parts
-        for batch in chain.from_iterable(part.batches() for part in parts):
-            yield from (unix_line_ends(text.strip()) for text in batch.texts())
+        with executor:
+            corpus = as_corpus(source, executor, **options)
+        yield from map(unix_line_ends, corpus.texts())
+        return
+    planned = plan(source, SourceOptions(**given, keep_metadata=False, divisible=False))
+    has_text = False
+    for batch in chain.from_iterable(part.batches() for part in planned.parts):
+        texts = [unix_line_ends(text.strip()) for text in batch.texts()]
+        has_text = has_text or any(texts)
+        yield from texts
+    if not has_text:
+        raise _empty(source, planned)
+
+
+def _empty(source: Source, planned: Plan) -> WordkinError:
+    holder = planned.inputs[0] if len(planned.inputs) == 1 else "the source"
+    used_up = " An iterator can be read only once." if isinstance(source, Iterator) else ""
+    return WordkinError(f"The corpus is empty: {holder} holds no words.{used_up}")
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
@@ -161,9 +176,7 @@ def _read(
         )
     words, frequencies, blocks, extents, ledger = encode(planned, rules, keep_text, executor)
     if not words:
-        holder = planned.inputs[0] if len(planned.inputs) == 1 else "the source"
-        used_up = " An iterator can be read only once." if isinstance(source, Iterator) else ""
-        raise WordkinError(f"The corpus is empty: {holder} holds no words.{used_up}")
+        raise _empty(source, planned)
     facts = ledger.facts()
     if len(planned.inputs) > 1:
         facts["files"] = len(planned.inputs)

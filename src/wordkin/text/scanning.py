@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordkin.runtime.arrays import Array, offsets_of
-from wordkin.runtime.errors import WordkinError
-from wordkin.text.batch import Batch, TokenBatch
+from wordkin.text.batch import Batch, TokenBatch, check_tokens
 from wordkin.text.chunks import Chunks, ChunkTable, find_chunks
 from wordkin.text.tokenizer import BatchSegmenter, Tokenizer
 
@@ -71,13 +70,9 @@ def _scan_tokens(batch: TokenBatch, continued: bool) -> tuple[Scan, Types]:
     tokens = chain.from_iterable(batch.documents)
     try:
         numbers = np.fromiter(map(index.__getitem__, tokens), np.int32, offsets[-1])
-        strays = [token for token in index if not isinstance(token, str)]
     except TypeError:  # a token that cannot be hashed
-        strays = [t for t in chain.from_iterable(batch.documents) if not isinstance(t, str)]
-    if strays:
-        raise WordkinError(
-            f"Tokens must be strings; got {strays[0]!r:.60}, a {type(strays[0]).__name__}. "
-            "Give each document as one flat list, and convert ids with str()."
-        )
+        check_tokens(chain.from_iterable(batch.documents))
+        raise
+    check_tokens(index)
     counts = np.bincount(numbers, minlength=len(index))
     return Scan(numbers, offsets[continued:-1], counts), Types(list(map(str, index)), counts)

@@ -14,7 +14,7 @@ from wordkin.vectors.solver.svd import column_signs, fits_lapack
 # A row of U this far below the typical length may be nothing but the solver's error...
 _SUSPECT = 0.05
 # ...and a row or a singular value this far below the largest is nothing but rounding.
-_ROUNDING = 1e-6
+_ROUNDING = 1e-7
 
 
 class Factors(NamedTuple):

@@ -243,6 +243,7 @@ def _direction(terms: list[_Term]) -> Array:
         return terms[0].vector
     parts = np.array([term.weight * term.vector for term in terms], np.float64)
     total = parts.sum(0)
-    if abs(total).max() <= _CANCELLED * abs(parts).max():
+    if (largest := abs(total).max()) <= _CANCELLED * abs(parts).max():
         raise WordkinError("The query adds up to zero, so it has no cosines. Change its terms.")
+    total /= largest  # so that its square neither overflows nor vanishes
     return (total / math.sqrt(total @ total)).astype(np.float32)

@@ -42,8 +42,18 @@ def read_foreign(
             else pool.map(text_rows, line_batches(data, stream, name), layout.dim)
         )
         spellings, numbers = _gathered(batches, layout, limit, name)
-    words = [_decoded(word, row, codec, name) for row, word in enumerate(spellings, 1)]
+    words = _decoded(spellings, codec, name)
     matrix = np.frombuffer(numbers, np.float32).reshape(-1, layout.dim)[: len(words)]
+    if len(set(words)) < len(words):
+        firsts = _first_rows(words, duplicates, name)
+        words, matrix = list(firsts), matrix[list(firsts.values())]
+    try:
+        return Vectors(words, matrix, facts={"imported_from": layout.format})
+    except WordkinError as error:
+        raise WordkinError(f"{name}: {error}") from error
+
+
+def _first_rows(words: list[str], duplicates: str, name: str) -> dict[str, int]:
     firsts: dict[str, int] = {}
     for row, word in enumerate(words):
         if firsts.setdefault(word, row) != row and duplicates == "error":
@@ -52,12 +62,7 @@ def read_foreign(
                 f'{row + 1:,}. To keep the first, give duplicates="first" '
                 "(convert --duplicates first)."
             )
-    if len(firsts) < len(words):
-        matrix = matrix[list(firsts.values())]
-    try:
-        return Vectors(list(firsts), matrix, facts={"imported_from": layout.format})
-    except WordkinError as error:
-        raise WordkinError(f"{name}: {error}") from error
+    return firsts
 
 
 def _check_claim(layout: Layout, limit: int | None, name: str) -> None:
@@ -107,11 +112,15 @@ def _codec(encoding: str) -> tuple[str, str]:
     return codecs.lookup(encoding).name, "strict"
 
 
-def _decoded(word: bytes, row: int, codec: tuple[str, str], name: str) -> str:
+def _decoded(spellings: list[bytes], codec: tuple[str, str], name: str) -> list[str]:
+    words: list[str] = []
     try:
-        return word.decode(*codec)
+        for word in spellings:
+            words.append(word.decode(*codec))
     except UnicodeError as error:
+        row = len(words) + 1
         raise WordkinError(
             f"{name}, row {row:,}: the word {repr(word[:40])[1:]} is not {codec[0]}. Give the "
             'encoding, or encoding="escape" (convert --encoding escape) to spell out such bytes.'
         ) from error
+    return words

@@ -23,21 +23,20 @@ class Rows(NamedTuple):
 def binary_rows(data: bytes, stream: IO[bytes], dim: int) -> Iterator[Rows]:
     """The rows in ``data`` and the rest of the stream, with or without a newline after each."""
     width, fault, ended = 4 * dim, "", False
+    # The second branch takes what is left after the last whole row.
+    row = re.compile(rb"(?s)\n*+([^ \n]*+) (.{%d})|(.*)" % width)
     while not (ended or fault):
-        words, vectors, start = [], [], 0
-        while 0 <= (space := data.find(b" ", start)) < len(data) - width:
-            word = data[start:space].lstrip(b"\n")
-            if b"\n" in word:
-                fault = f"starts with {_shown(word)}, which is no word: the file is out of step."
-                break
-            start = space + 1 + width
-            words.append(word)
-            vectors.append(data[space + 1 : start])
-        rest, more = data[start:], stream.read(BATCH_BYTES)
+        words, vectors, rests = zip(*row.findall(data), strict=True)
+        count = vectors.index(b"")
+        rest, more = rests[count], stream.read(BATCH_BYTES)
+        word, space, _ = rest.lstrip(b"\n").partition(b" ")
+        if space and b"\n" in word:
+            fault = f"starts with {_shown(word)}, which is no word: the file is out of step."
         data, ended = rest + more, not more
         if not fault and (len(rest) > MAX_WORD_BYTES + width or (ended and rest.strip(b"\n"))):
             fault = f"is not a word and {dim:,} floats: the file is cut short or damaged."
-        yield Rows(words, np.frombuffer(b"".join(vectors), "<f4").reshape(-1, dim), fault)
+        numbers = np.frombuffer(b"".join(vectors), "<f4").reshape(-1, dim)
+        yield Rows(list(words[:count]), numbers, fault)
 
 
 def line_batches(data: bytes, stream: IO[bytes], name: str) -> Iterator[bytes]:
