@@ -1,5 +1,6 @@
 """The calls of other libraries that several suites make."""
 
+import os
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from benchmarks.harness import THREADS
 
 
 def pair_counts(path: Path, window: int, least: int) -> Any:
+    os.environ["TQDM_DISABLE"] = "1"
     import hyperhyper
 
     corpus = hyperhyper.Corpus.from_file(path, preproc_func=_split, no_below=least, keep_n=10**7)

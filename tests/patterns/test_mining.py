@@ -1,7 +1,7 @@
 import json
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
@@ -13,7 +13,7 @@ import wordkin
 from wordkin import WordkinError, WordkinWarning
 from wordkin.patterns import Patterns, cover, mine
 from wordkin.patterns.coded import CodedText
-from wordkin.patterns.sampling import sampled
+from wordkin.patterns.sampling import _rare, sampled
 from wordkin.runtime.executor import Threads
 
 WORDS = st.text("abé𝄞", min_size=1, max_size=30)
@@ -76,6 +76,21 @@ def test_cover_beats_the_other_strategies_on_held_out_text():
         for strategy in ("cover", "frequent", "sample")
     }
     assert shares["cover"] > max(shares["frequent"], shares["sample"]) + 0.05
+
+
+@pytest.mark.parametrize("length", [1, 3, 8, 9, 40, 256])
+@pytest.mark.parametrize("kinds", [0, 300, 70_000])
+def test_rare_grams_are_those_that_a_plain_count_finds(length, kinds):
+    documents = [random_words(4, 20_000), "".join(map(chr, range(kinds))), *["to be " * 50] * 2]
+    text, counts = CodedText.of(documents), Counter()
+    for document in documents:
+        counts.update(grams_of(document, [length]))
+    starts = [np.arange(a, b - length)[::-37] for a, b in pairwise(text.offsets)]
+    places = np.concatenate(starts)
+    with Threads(2) as executor:
+        for least in (2, 16):
+            expected = {gram for gram in text.strings(places, length) if counts[gram] < least}
+            assert _rare(text, places, length, least, executor) == expected
 
 
 def test_frequent_takes_the_greatest_counts():

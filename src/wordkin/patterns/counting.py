@@ -105,13 +105,9 @@ def count_grams(
     *,
     limit: int | None = None,
     by_characters: bool = False,
-    near: Ints | None = None,
 ) -> GramTable:
-    """The grams of ascending ``lengths``; with ``limit``, only the `GramTable.best` of them.
-
-    With ``near``, only grams that start like those at these places are sure to be counted.
-    """
-    order, edges = sharded(text, lengths[0], near, executor)
+    """The grams of ascending ``lengths``; with ``limit``, only the `GramTable.best` of them."""
+    order, edges = sharded(text, lengths[0], executor)
     # The score to beat, once `limit` grams are in hand. A task that sees an older, lower floor
     # only prunes less, and ties go to earlier shards, so the result does not depend on timing.
     floor = 0
