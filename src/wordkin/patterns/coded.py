@@ -14,6 +14,7 @@ from wordkin.runtime.errors import WordkinError
 from wordkin.text.corpus import Corpus
 from wordkin.text.reading import read_texts
 from wordkin.text.sources import Source
+from wordkin.text.sources.cutting import groups
 
 TextSource = Source | Corpus
 
@@ -61,7 +62,7 @@ class CodedText:
         code_of = np.zeros(CODE_POINTS, np.uint32)
         characters, pieces = "", []
         sizes: list[int] = []
-        for group in grouped(documents):
+        for group in groups(documents, CHUNK):
             sizes += map(len, group)
             joined = " ".join([*group, ""])  # a space holds the place of each stop
             for part in slices(len(joined), 2 * CHUNK):
@@ -114,15 +115,3 @@ def checked_text(text: object) -> str:
     if not isinstance(text, str):
         raise WordkinError(f"A text must be a string; got {text!r:.60}.")
     return text
-
-
-def grouped(parts: Iterable[str]) -> Iterator[list[str]]:
-    """Consecutive strings, in lists of about `CHUNK` characters."""
-    waiting, size = [], 0
-    for part in parts:
-        waiting.append(part)
-        size += len(part)
-        if size >= CHUNK:
-            yield waiting
-            waiting, size = [], 0
-    yield waiting

@@ -9,7 +9,7 @@ from typing import Any, Self, overload
 import numpy as np
 
 from wordkin.patterns.alphabet import listed_texts
-from wordkin.patterns.coded import TextSource, checked_text, documents_of, grouped
+from wordkin.patterns.coded import CHUNK, TextSource, checked_text, documents_of
 from wordkin.patterns.trie import NO_MATCH, Trie
 from wordkin.runtime.archive import Archive, read_archive, string_arrays, write_archive
 from wordkin.runtime.arrays import Ints, code_points, offsets_of
@@ -17,6 +17,7 @@ from wordkin.runtime.errors import WordkinError
 from wordkin.runtime.executor import Threads
 from wordkin.runtime.outputs import PathLike
 from wordkin.text.batch import Batch
+from wordkin.text.sources.cutting import groups
 
 
 def plain(text: str, keep_case: bool) -> str:
@@ -87,7 +88,8 @@ class Patterns(Sequence[str]):
         """
         documents = documents_of(source, threads=threads, **reading)
         with Threads(threads) as executor:
-            covered, total = np.sum([*executor.map(self._covered, grouped(documents))], axis=0)
+            counts = executor.map(self._covered, groups(documents, CHUNK))
+            covered, total = np.sum([(0, 0), *counts], axis=0)
         if not total:
             raise WordkinError("The text is empty, so it has no coverage. Check the input.")
         return float(covered / total)

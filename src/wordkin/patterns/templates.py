@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from wordkin.patterns.alphabet import BLANK, UNKNOWN, Alphabet, Ids
-from wordkin.patterns.coded import grouped
+from wordkin.patterns.coded import CHUNK
 from wordkin.runtime.arrays import concatenated_ranges, offsets_of, slices
+from wordkin.text.sources.cutting import groups
 
 WILDCARD_SIGN = "·"
 UNKNOWN_SIGN = "\ufffd"
@@ -72,7 +73,7 @@ def occurrences(rows: Ids, alphabet: Alphabet, texts: Sequence[str]) -> csr_arra
         flags = np.unpackbits(found.view(np.uint8), axis=1, count=patterns)
         return csr_array(flags.view(bool), dtype=np.float32)
 
-    return vstack([search(group) for group in grouped(texts)], format="csr")
+    return vstack(list(map(search, groups(texts, CHUNK))) or [search([])], format="csr")
 
 
 def _categories(row: Ids, alphabet: Alphabet) -> list[str | None]:
