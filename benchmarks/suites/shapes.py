@@ -97,7 +97,8 @@ def run(job: str, path: Path, options: dict[str, Any], small: Path) -> dict[str,
 
 def peer_times(peer: Any, cases: list[tuple[Path, dict[str, Any]]], small: Path) -> list[float]:
     """All in one process, after a run that loads the peer."""
-    runs = [partial(peer, spaced(path), options) for path, options in [(small, USUAL), *cases]]
+    prepared = in_short_rows if peer is train_by_peer else spaced
+    runs = [partial(peer, prepared(path), options) for path, options in [(small, USUAL), *cases]]
     return [timeit(one, number=1) for one in runs][1:]
 
 
@@ -114,10 +115,16 @@ def count_by_peer(path: Path, options: dict[str, Any]) -> Any:
 
 def train_by_peer(path: Path, options: dict[str, Any]) -> Any:
     window, dim = options.get("window", 5) or BASKET, options.get("dim", 300)
-    if "one-document" in path.name:  # gensim would train on its first 10,000 words and no more
-        rows = in_rows(path.read_text("utf-8").split(), 10_000)
-        (path := path.with_suffix(".cut")).write_text(rows, "utf-8")
     return peers.cbow(path, dim, options["min_count"], window, options["threads"])
+
+
+def in_short_rows(path: Path) -> Path:
+    """`spaced`, and cut so that gensim reads it all: it stops at a row's 10,000th word."""
+    if "one-document" not in path.name:
+        return spaced(path)
+    copy = path.with_suffix(".cut")
+    copy.write_text(in_rows(path.read_text("utf-8").split(), 10_000), "utf-8")
+    return copy
 
 
 def spaced(path: Path) -> Path:
